@@ -1,0 +1,1 @@
+"""The methods under test: the base class, then one file per tool."""

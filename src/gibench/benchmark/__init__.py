@@ -1,0 +1,1 @@
+"""Running methods on data sets, and scoring their answers."""

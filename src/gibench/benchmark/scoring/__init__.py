@@ -1,0 +1,1 @@
+"""Turning predictions into figures with intervals."""

@@ -1,0 +1,57 @@
+"""The tables that scoring yields. Each is stored as a CSV file of the same name."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Every figure of a run. `low` and `high` bound a 95% interval; undefined values are NaN."""
+
+    metrics: pd.DataFrame
+    """dataset, method, category, subgroup, gender, metric, value, low, high, n.
+
+    The metrics are coverage, precision, recall, f1, f1_macro, accuracy, error_coded,
+    error_coded_without_na, na_coded, error_gender_bias, and share_shift: the share of women among
+    the answers minus their true share among the labelled rows.
+    """
+    balanced: pd.DataFrame
+    """As `metrics`, on a seeded 50 women + 50 men of each subgroup of the image categories."""
+    counts: pd.DataFrame
+    """dataset, method, category, subgroup, truth, outcome, n.
+
+    `truth` is any label; `outcome` is female, male, abstained, failed or excluded.
+    """
+    ranking: pd.DataFrame
+    """dataset, inputs, method, value, low, high, n, rank, standing; by error_coded, best first.
+
+    `standing` is best, tied (with the best), worse, or contaminated, which has no rank.
+    """
+    comparisons: pd.DataFrame
+    """dataset, method, other, metric, value, low, high, n, p, p_adjusted, different.
+
+    `value` is method minus other, on the rows that both were scored on.
+    """
+    gaps: pd.DataFrame
+    """dataset, method, category, subgroup, reference, metric, value, low, high, n.
+
+    `value` is subgroup minus reference. Category "gender" has female minus male; other categories
+    compare each subgroup with "rest".
+    """
+    worst: pd.DataFrame
+    """dataset, method, category, subgroup, gender, value, low, high, n.
+
+    The gender x subgroup cell of each category with the highest error_coded, of those that are
+    large enough to judge.
+    """
+    curves: pd.DataFrame
+    """dataset, method, threshold, coverage, error, low, high, n: error among the answers."""
+    calibration: pd.DataFrame
+    """dataset, method, p_female, value, low, high, n: the share of women in each bin of p_female."""
+    thresholds: pd.DataFrame
+    """dataset, method, target, threshold, metric, value, low, high, n.
+
+    The threshold that keeps error under `target`, with the coverage and error_coded_without_na
+    that it gives on held-out rows.
+    """

@@ -1,0 +1,1 @@
+"""Labelled data: the base class, then one file per data set."""

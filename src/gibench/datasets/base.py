@@ -1,0 +1,23 @@
+"""The interface that every data set implements."""
+
+from gibench.plugin import Plugin
+from gibench.records import Samples
+from gibench.registry import Registry
+
+
+class Dataset(Plugin):
+    """Labelled names or images. A subclass needs `name` and `load`."""
+
+    labelled_by: str = ""
+    """Who assigned the gender labels, and how."""
+    label_meaning: str = ""
+    """What a label stands for: self-identification, a register, or someone else's perception."""
+    provides: tuple[str, ...] = ()
+    """The inputs that its rows have, for `gibench list`."""
+
+    def load(self) -> Samples:
+        """Read every row that the data set lists, with or without a label or an image file."""
+        raise NotImplementedError
+
+
+DATASETS = Registry(Dataset, "gibench.datasets", "data set")

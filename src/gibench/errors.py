@@ -1,0 +1,43 @@
+"""The errors that reach a user as one message, with no traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GibenchError(Exception):
+    """Something that the user can put right."""
+
+
+class InputError(GibenchError, ValueError):
+    """A file, option or setting is wrong or ambiguous."""
+
+
+class Unavailable(GibenchError):
+    """A method, data set or subgroup cannot run here. `fix` is the command or step that cures it."""
+
+    def __init__(self, reason: str, fix: str = "") -> None:
+        super().__init__(reason, fix)
+        self.reason = reason
+        self.fix = fix
+
+    def __str__(self) -> str:
+        return f"{self.reason} (fix: {self.fix})" if self.fix else self.reason
+
+
+class UnreadableImage(GibenchError):
+    """An image file is missing, damaged or too large. The message never holds the file's name."""
+
+
+def unknown(what: str, typed: object, valid: Iterable[str], where: str = "") -> InputError:
+    """The error for a mistyped name: it suggests the nearest valid one and lists them all."""
+    choices = list(valid)
+    nearest = get_close_matches(str(typed), choices, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    listing = f"Choose from: {', '.join(choices)}." if choices else "There are none."
+    return InputError(f"Unknown {what} {typed!r}{where and ' ' + where}.{hint} {listing}")
+
+
+def describe(error: BaseException) -> str:
+    """One line on what went wrong, for a reason column or a message."""
+    text = " ".join(str(error).split())
+    return text if isinstance(error, GibenchError) else f"{type(error).__name__}: {text}"

@@ -1,0 +1,1 @@
+"""Image preparation that all methods share."""

@@ -1,0 +1,1 @@
+"""Name preparation that all methods share."""

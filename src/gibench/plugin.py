@@ -1,0 +1,132 @@
+"""What adapters, data sets, subgroups and features have in common."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Iterable, Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from gibench.assets import Asset
+from gibench.errors import InputError, Unavailable
+from gibench.lazy import np, pd
+from gibench.settings import parameters
+from gibench.storage import checksum
+
+
+class Plugin:
+    """Something with a name, settings and requirements.
+
+    Settings are the constructor's typed parameters, each kept in the attribute of the same name; a
+    `@dataclass` is the short way to write that. A constructor checks settings and does no work.
+    The first paragraph of the class's docstring describes it in listings and reports.
+    """
+
+    name: str = ""
+    title: str = ""
+    licence: str = ""
+    citation: str = ""
+    url: str = ""
+    packages: tuple[str, ...] = ()
+    """The distributions that it imports. Their versions are recorded and enter cache keys."""
+    assets: tuple[Asset, ...] = ()
+
+    @classmethod
+    def description(cls) -> str:
+        text = inspect.cleandoc(vars(cls).get("__doc__") or "").split("\n\n")[0]
+        is_generated = text.startswith(f"{cls.__name__}(")  # By @dataclass.
+        return "" if is_generated else " ".join(text.split())
+
+    def settings(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in parameters(type(self)) if hasattr(self, key)}
+
+    def require(self) -> None:
+        """Raise `Unavailable` if this cannot run here. It imports nothing and uses no network."""
+        require_packages(self.packages)
+        for asset in self.assets:
+            asset.require()
+
+    def versions(self) -> dict[str, str]:
+        return {package: metadata.version(package) for package in self.packages}
+
+    def checksums(self) -> dict[str, str]:
+        """The checksums of its assets, and of any file or folder that a setting names."""
+        found = {asset.label: asset.checksum() for asset in self.assets}
+        for key, value in self.settings().items():
+            if isinstance(value, Path):
+                if not value.exists():
+                    raise InputError(f"The {key} of {self.name}, {value}, does not exist.")
+                found[key] = checksum(value)
+        return {label: value for label, value in found.items() if value}
+
+
+class Consumer(Plugin):
+    """A plugin that works on some columns of a data set.
+
+    It is handed the columns in `needs`, those in `optional` that the data set has, and one column
+    per feature, under the feature's name. `image` holds upright RGB Pillow images.
+    """
+
+    needs: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    features: tuple[Feature, ...] = ()
+
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that a data set must have, for this plugin and for its features."""
+        inherited = (column for feature in self.features for column in feature.inputs())
+        return tuple(dict.fromkeys((*self.needs, *inherited)))
+
+    def require(self) -> None:
+        super().require()
+        for feature in self.features:
+            feature.require()
+
+    def versions(self) -> dict[str, str]:
+        inherited = {k: v for feature in self.features for k, v in feature.versions().items()}
+        return inherited | super().versions()
+
+    def checksums(self) -> dict[str, str]:
+        inherited = {k: v for feature in self.features for k, v in feature.checksums().items()}
+        return inherited | super().checksums()
+
+
+class Computation(Consumer):
+    """A consumer that runs in worker processes, a batch at a time, and whose results are cached."""
+
+    batch_size: int | None = None
+    """The most rows in a batch; by default 32 images or 20,000 other rows."""
+    timeout: float = 60
+    """The seconds after which a batch counts as hung."""
+
+    def load(self) -> None:
+        """Import the tool and read its weights. This is called once in each worker."""
+
+    @property
+    def threads(self) -> int:
+        """The cores that this worker may use, for libraries that ignore `OMP_NUM_THREADS`."""
+        return int(os.environ.get("OMP_NUM_THREADS", 0)) or os.cpu_count() or 1
+
+
+class Feature(Computation):
+    """A costly measurement of each row, such as an embedding, that several plugins can share."""
+
+    def compute(self, batch: pd.DataFrame) -> Sequence[np.ndarray] | np.ndarray:
+        """Return one numeric array of any shape for each row, in order."""
+        raise NotImplementedError
+
+
+def require_packages(packages: Iterable[str]) -> None:
+    """Raise `Unavailable`, with the command that installs them, if any of these is missing."""
+    missing = [package for package in packages if not any(metadata.distributions(name=package))]
+    if missing:
+        pinned = [line.split(";")[0].strip() for line in metadata.requires("gibench") or ()]
+        wanted = [next((p for p in pinned if _pins(p, name)), name) for name in missing]
+        verb = "is" if len(missing) == 1 else "are"
+        command = "pip install " + " ".join(f'"{requirement}"' for requirement in wanted)
+        raise Unavailable(f"{', '.join(missing)} {verb} not installed", command)
+
+
+def _pins(requirement: str, package: str) -> bool:
+    return requirement.startswith((f"{package}=", f"{package}<", f"{package}>"))

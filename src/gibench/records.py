@@ -1,0 +1,104 @@
+"""The values that plugins hand to the runner."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Final, Literal
+
+from gibench.lazy import pd
+
+Gender = Literal["female", "male"]
+FEMALE: Final = "female"
+MALE: Final = "male"
+NON_BINARY: Final = "non-binary"
+UNKNOWN: Final = "unknown"
+GENDERS: Final = (FEMALE, MALE)
+LABELS: Final = (FEMALE, MALE, NON_BINARY, UNKNOWN)
+
+ANSWERED: Final = "answered"
+ABSTAINED: Final = "abstained"
+FAILED: Final = "failed"
+EXCLUDED: Final = "excluded"
+STATUSES: Final = (ANSWERED, ABSTAINED, FAILED, EXCLUDED)
+
+ALL: Final = "all"
+MISSING: Final = "(missing)"
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A method's answer for one row.
+
+    Give `gender`, `p_female` or both. From a probability alone, over 0.5 is female, under 0.5 is
+    male, and exactly 0.5 abstains as "either". `details` holds further numbers to keep with the
+    row, such as the score of each part of an ensemble.
+    """
+
+    gender: Gender | None = None
+    p_female: float | None = None
+    reason: str = ""
+    details: Mapping[str, float] | None = None
+
+    def __post_init__(self) -> None:
+        if self.gender is not None and self.gender not in GENDERS:
+            raise ValueError(f"gender must be 'female' or 'male', not {self.gender!r}")
+        if self.p_female is not None and not 0 <= self.p_female <= 1:
+            raise ValueError(f"p_female must lie between 0 and 1, not {self.p_female}")
+        if self.gender or self.reason:
+            return
+        if self.p_female is None:
+            raise ValueError("give gender or p_female, or use Prediction.abstain(reason)")
+        if self.p_female == 0.5:
+            object.__setattr__(self, "reason", "either")
+        else:
+            object.__setattr__(self, "gender", FEMALE if self.p_female > 0.5 else MALE)
+
+    @classmethod
+    def abstain(cls, reason: str = "no answer") -> Prediction:
+        """Decline to answer. Reports tally the reasons, so keep them few and free of names."""
+        return cls(reason=reason)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The rows of a data set.
+
+    `frame` needs `gender` (one of `LABELS`) and at least one input. Text is missing as NA or "".
+
+    ==============  =============================================================================
+    ``id``          Unique text for the row; its number, from 1, if the column is left out
+    ``person``      Equal for rows of one person
+    ``name``        The full name as written
+    ``given_name``  The given names as written, where the source keeps them apart
+    ``image``       The path of the picture, whether or not this copy has the file
+    ``crop``        "left,top,right,bottom" in pixels, if the row is one face of a larger picture
+    ``birth_year``  A number
+    ==============  =============================================================================
+
+    Any other column can be an adapter's input or a `--by` column. `groups` names those that are
+    the data set's own subgroup labels, and `notes` are sentences for the report.
+    """
+
+    frame: pd.DataFrame
+    groups: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+Source = Literal["list", "labels", "measured", "model-labelled"]
+Modality = Literal["names", "images", "all"]
+
+
+@dataclass(frozen=True)
+class Category:
+    """One way of splitting a data set, and where its membership came from.
+
+    It is scored for the methods that use `applies_to`. `order` is the natural order of its
+    subgroups, including any that turned out empty.
+    """
+
+    name: str
+    source: Source = "labels"
+    applies_to: Modality = "all"
+    note: str = ""
+    order: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Turning results into pages, charts, terminal tables and exports."""

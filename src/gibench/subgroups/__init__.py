@@ -1,0 +1,1 @@
+"""Ways of slicing a data set, one per file."""
