@@ -1,0 +1,135 @@
+"""Turning the cells of any table into stripped text."""
+
+from __future__ import annotations
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from gibench.lazy import np, pa, pc, pd
+from gibench.tables.columns import column_key, distinct_headings
+
+# With the byte-order mark and zero-width space, which pasting and joining files leave behind.
+SPACES = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+
+_TOTAL = {"total", "totals", "grandtotal", "totale", "totaal", "summe", "gesamt", "gesamtergebnis"}
+_FILE_NAME = re.compile(r"\.\w{3,4}$")
+_ACCENT_LEAD_BYTE = 0xCC  # In UTF-8, of the combining accents U+0300 to U+033F.
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A copy of a frame with every cell as stripped text, and "" for missing values.
+
+    Every row is kept. A named index becomes a column, and the rows are numbered from 0.
+    """
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(named)
+    headings = distinct_headings([cell_text(heading).strip(SPACES) for heading in frame.columns])
+    columns = [text_column(column) for _, column in frame.items()]
+    result = pa.table(columns, names=headings).to_pandas()
+    result.attrs["notes"] = frame.attrs.get("notes", ())
+    return result
+
+
+def tidy(headings: Sequence[str], columns: list[pa.ChunkedArray], notes: list[str]) -> pd.DataFrame:
+    """The frame of a file's cells, less blank rows, repeats of the header and a row of totals.
+
+    `columns` is emptied on the way, so that a large table is never in memory twice.
+    """
+    headings = [heading.strip(SPACES) for heading in headings]
+    texts = [text_column(columns.pop(0)) for _ in headings]
+    table = pa.table(texts, names=distinct_headings(headings))
+    del texts
+    for unwanted in ([""] * len(headings), headings):
+        if (matches := _rows_equal_to(table, unwanted)) is not None:
+            table = table.filter(pc.invert(matches))
+    if table.num_rows > 1 and _is_total([column[-1].as_py() for column in table.columns]):
+        table = table.slice(0, table.num_rows - 1)
+        notes.append("The last row holds totals and was left out.")
+    used = [n for n, heading in enumerate(headings) if heading or _has_text(table.column(n))]
+    frame = table.select(used).to_pandas()
+    frame.attrs["notes"] = tuple(notes)
+    return frame
+
+
+def text_column(values: pd.Series | pa.ChunkedArray | pa.Array) -> pa.ChunkedArray:
+    if isinstance(values, pd.Series):
+        try:
+            values = pa.array(values, from_pandas=True)
+        except (pa.ArrowException, OverflowError):  # Mixed types, or objects such as paths.
+            values = pa.array(map(cell_text, values), pa.large_string())
+    text = pc.utf8_trim(
+        _to_strings(pa.chunked_array(values if isinstance(values, pa.ChunkedArray) else [values])),
+        SPACES,
+    )
+    return _composed(text.fill_null("") if text.null_count else text)
+
+
+def cell_text(value: object) -> str:
+    """A cell as a person would have typed it: 1990 and not 1990.0, a date without midnight."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    return str(value)
+
+
+def first_row(series: pd.Series, value: object) -> str:
+    """Where `value` first stands, for a message."""
+    return f"data row {np.argmax((series == value).to_numpy(bool, na_value=False)) + 1:,}"
+
+
+def _to_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind, text = values.type, pa.large_string()
+    if pa.types.is_dictionary(kind):
+        return _to_strings(values.cast(kind.value_type))
+    if pa.types.is_floating(kind):
+        whole = pc.and_(pc.equal(values, pc.trunc(values)), pc.less(pc.abs(values), 2.0**62))
+        integers = pc.if_else(whole, values, None).cast(pa.int64(), safe=False).cast(text)
+        return pc.coalesce(integers, pc.if_else(pc.is_nan(values), None, values).cast(text))
+    if not pa.types.is_timestamp(kind):
+        try:
+            return values.cast(text)
+        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records or raw bytes.
+            pass
+    return pa.chunked_array([map(cell_text, values.to_pylist())], text)
+
+
+def _composed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Make values that look alike equal. A file's name must keep its bytes to be found."""
+    buffers = (chunk.buffers()[2] for chunk in text.chunks)
+    if not any(b and _ACCENT_LEAD_BYTE in np.frombuffer(b, np.uint8) for b in buffers):
+        return text
+    coded = text.combine_chunks().dictionary_encode()
+    composed = [
+        value if _FILE_NAME.search(value) else unicodedata.normalize("NFC", value)
+        for value in coded.dictionary.to_pylist()
+    ]
+    return pa.chunked_array([pa.array(composed, text.type).take(coded.indices)])
+
+
+def _rows_equal_to(table: pa.Table, row: Sequence[str]) -> pa.ChunkedArray | None:
+    matches = None
+    for column, cell in zip(table.columns, row, strict=True):
+        equal = pc.equal(column, cell)
+        matches = equal if matches is None else pc.and_(matches, equal)
+        if not pc.any(matches).as_py():
+            return None
+    return matches
+
+
+def _has_text(column: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.not_equal(column, "")).as_py())
+
+
+def _is_total(row: Sequence[str]) -> bool:
+    words = [column_key(cell) for cell in row if any(map(str.isalpha, cell))]
+    return len(words) == 1 and words[0] in _TOTAL

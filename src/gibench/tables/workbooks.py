@@ -1,0 +1,65 @@
+"""Excel and OpenDocument workbooks."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from gibench.errors import InputError, describe, unknown
+from gibench.lazy import pa
+from gibench.tables.columns import HEADER_SEARCH, column_key, familiarity, find_header
+from gibench.tables.text import cell_text
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+
+def read_workbook(
+    data: bytes, sheet: str | None, expected: Collection[str], notes: list[str]
+) -> tuple[list[str], list[pa.ChunkedArray]]:
+    """The headings and columns of `sheet`, or of the only sheet that looks like the data."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
+            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            if sheet is not None:
+                names = [_named(book.sheet_names, sheet)]
+            sheets = {name: _cells(book.get_sheet_by_name(name)) for name in names}
+    except CalamineError as error:
+        raise InputError(f"it is not a readable workbook ({describe(error)}).") from error
+
+    sheets = {name: rows for name, rows in sheets.items() if rows}
+    if not sheets:
+        return [], []
+    starts = {name: find_header(rows[:HEADER_SEARCH], expected) for name, rows in sheets.items()}
+    likely = [name for name, at in starts.items() if familiarity(sheets[name][at], expected)]
+    chosen, *rivals = likely or sheets
+    if rivals:
+        listing = ", ".join(map(repr, [chosen, *rivals]))
+        raise InputError(f"the sheets {listing} could each be the data. Choose one with --sheet.")
+    if len(sheets) > 1:
+        notes.append(f"The sheet {chosen!r} was read.")
+    header, *rows = sheets[chosen][starts[chosen] :]
+    columns = ([row[n] for row in rows] for n in range(len(header)))
+    return header, [pa.chunked_array([cells], pa.large_string()) for cells in columns]
+
+
+def _named(names: list[str], sheet: str) -> str:
+    alike = [name for name in names if column_key(name) == column_key(sheet)]
+    if sheet not in names and len(alike) != 1:
+        raise unknown("sheet", sheet, names)
+    return sheet if sheet in names else alike[0]
+
+
+def _cells(sheet: CalamineSheet) -> list[list[str]]:
+    """A sheet's text. A cell that is merged down several rows holds for each of them."""
+    rows = [list(map(cell_text, row)) for row in sheet.to_python()]
+    first_row, first_column = sheet.start or (0, 0)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        top, bottom, left = top - first_row, bottom - first_row, left - first_column
+        if 0 <= top < len(rows) and 0 <= left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
+    return rows
