@@ -1,0 +1,154 @@
+"""The predictions of each method on each data set, as arrays of small numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gibench.benchmark.provenance import Inputs, RunRecord
+from gibench.benchmark.scoring.metrics import RATES
+from gibench.benchmark.scoring.proportions import number_people
+from gibench.records import ABSTAINED, EXCLUDED, FAILED, GENDERS, LABELS, MISSING, Category
+
+CATEGORY_PREFIX = "by:"
+"""Marks the columns of `predictions` that hold subgroup membership."""
+OUTCOMES = (*GENDERS, ABSTAINED, FAILED, EXCLUDED)
+DEGRADATION, UNDEGRADED = "degradation", "none"
+
+
+@dataclass(frozen=True)
+class Split:
+    """A category's subgroups, and the place in them of each row; -1 where it does not apply."""
+
+    category: Category
+    subgroups: list[str]
+    codes: np.ndarray
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One method on one data set.
+
+    `truth`, `outcome` and `splits` cover every row. `scored` picks those that enter the metrics,
+    and the properties cover only them.
+    """
+
+    dataset: str
+    method: str
+    inputs: Inputs
+    contaminated: bool
+    frame: pd.DataFrame
+    truth: np.ndarray
+    outcome: np.ndarray
+    splits: tuple[Split, ...]
+
+    @cached_property
+    def scored(self) -> np.ndarray | slice:
+        keep = (self.truth < len(GENDERS)) & (self.outcome != OUTCOMES.index(EXCLUDED))
+        return slice(None) if keep.all() else keep
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """The place of each row in the six cells of `metrics.CELLS`."""
+        return (3 * self.truth + np.minimum(self.outcome, 2))[self.scored]
+
+    @cached_property
+    def missed(self) -> np.ndarray:
+        """Whether each row is wrong or unanswered."""
+        return RATES["error_coded"][0].astype(bool)[self.cells]
+
+    @cached_property
+    def ids(self) -> pd.Index:
+        return pd.Index(self.frame["id"].array[self.scored])
+
+    @cached_property
+    def persons(self) -> pd.Index | None:
+        """Who each row is, in terms that hold across the methods of the data set."""
+        if "person" not in self.frame or self.frame["person"].isna().all():
+            return None
+        return pd.Index(self.frame["person"].array[self.scored])
+
+    @cached_property
+    def people(self) -> np.ndarray | None:
+        """Each row's person, numbered from 0; None if nobody is known to have two rows."""
+        numbers = number_people(self.persons)
+        return (
+            numbers if numbers is not None and numbers.max(initial=-1) + 1 < len(numbers) else None
+        )
+
+    @cached_property
+    def p_female(self) -> np.ndarray:
+        return self.frame["p_female"].to_numpy(float, na_value=np.nan)[self.scored]
+
+    def people_of(self, which: np.ndarray | slice) -> np.ndarray | None:
+        return None if self.people is None else self.people[which]
+
+
+def separate(predictions: pd.DataFrame, record: RunRecord) -> Iterator[Rows]:
+    """Split the predictions by data set and method, in order of first appearance."""
+    inputs = {method.label: method.inputs for method in record.methods}
+    contaminated = {(e.dataset, e.method) for e in record.evaluations if e.contamination}
+    categories = {(d.label, c.name): c for d in record.datasets for c in d.categories}
+    truth = codes_in(predictions["truth"], LABELS, otherwise=len(LABELS) - 1)
+    outcome = np.maximum(
+        codes_in(predictions["status"], OUTCOMES), codes_in(predictions["predicted"], GENDERS)
+    )
+    grouping = {
+        name.removeprefix(CATEGORY_PREFIX): predictions[name].astype("category").array
+        for name in predictions
+        if name.startswith(CATEGORY_PREFIX)
+    }
+    kept = predictions[[name for name in ("id", "person", "p_female") if name in predictions]]
+    for dataset, method, where in _runs(predictions):
+        kind, splits = inputs.get(method, "given"), []
+        for name, values in grouping.items():
+            category = categories.get((dataset, name), Category(name))
+            if category.applies_to == "all" or kind == "given" or category.applies_to in kind:
+                splits.append(_split(category, values[where]))
+        yield Rows(
+            dataset,
+            method,
+            kind,
+            (dataset, method) in contaminated,
+            kept.iloc[where],
+            truth[where],
+            outcome[where],
+            tuple(split for split in splits if split.subgroups),
+        )
+
+
+def codes_in(values: pd.Series, order: Sequence[str], otherwise: int = -1) -> np.ndarray:
+    """The place of each value in a short list."""
+    found = values.astype("category").array
+    places = [order.index(value) if value in order else otherwise for value in found.categories]
+    return np.array([*places, otherwise], np.int8)[found.codes]
+
+
+def _runs(predictions: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray | slice]]:
+    datasets, methods = (predictions[c].astype("category").array for c in ("dataset", "method"))
+    keys = datasets.codes.astype(np.int32) * len(methods.categories) + methods.codes
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    firsts = np.sort(starts[np.unique(keys[starts], return_index=True)[1]])
+    for first, stop in zip(firsts, np.append(firsts, len(keys))[1:], strict=True):
+        in_blocks = len(firsts) == len(starts)
+        where = slice(first, stop) if in_blocks else np.flatnonzero(keys == keys[first])
+        yield str(datasets[first]), str(methods[first]), where
+
+
+def _split(category: Category, values: pd.Categorical) -> Split:
+    """Keep the subgroups that occur: in their natural order, then by name, the missing last."""
+    names = [str(name) for name in values.categories.tolist()]
+    used = np.zeros(len(names) + 1, bool)
+    used[values.codes] = True
+    natural = {name: place for place, name in enumerate(category.order)}
+    kept = sorted(
+        np.flatnonzero(used[:-1]).tolist(),
+        key=lambda i: (names[i] == MISSING, natural.get(names[i], len(natural)), names[i]),
+    )
+    places = np.full(len(used), -1, values.codes.dtype)
+    places[kept] = np.arange(len(kept))
+    return Split(category, [names[i] for i in kept], places[values.codes])
