@@ -1,0 +1,130 @@
+"""SigLIP's embeddings of images and prompts, shared by the `siglip` method and by subgroups."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from gibench.assets import HubModel
+from gibench.faces.networks import EXPORT_PACKAGES, open_exported
+from gibench.lazy import np, pd
+from gibench.plugin import Feature
+from gibench.storage import cache_folder, digest, writing
+
+MODEL = HubModel(
+    name="siglip",
+    repository="google/siglip-base-patch16-224",
+    terms="Apache-2.0",
+    size=816_000_000,
+)
+
+
+@dataclass
+class SiglipEmbedding(Feature):
+    """The unit-length SigLIP embedding of the whole image."""
+
+    precision: Literal["fp32", "bf16"] = "fp32"
+
+    name = "siglip_embedding"
+    needs = ("image",)
+    packages = (*EXPORT_PACKAGES, "torchvision", "transformers", "sentencepiece")
+    assets = (MODEL,)
+    batch_size = 16
+    timeout = 180
+
+    def load(self) -> None:
+        from transformers import SiglipImageProcessor
+
+        self._processor = SiglipImageProcessor.from_pretrained(MODEL.path())
+        if self.precision == "bf16":
+            self._tower = _image_tower().bfloat16()
+        else:
+            size = self._processor.size["height"]
+            self._network = open_exported(
+                "siglip", MODEL.checksum(), _image_tower, size, self.threads
+            )
+
+    def compute(self, batch: pd.DataFrame) -> np.ndarray:
+        return _unit(np.concatenate([self._embed(image) for image in batch["image"]]))
+
+    def _embed(self, image: Any) -> np.ndarray:
+        # Left to guess, the processor takes an image three pixels high for a different layout.
+        inputs = self._processor(image, return_tensors="pt", input_data_format="channels_first")
+        pixels = inputs["pixel_values"]
+        if self.precision == "bf16":
+            return self._tower(pixels.bfloat16()).float().numpy()
+        return self._network(pixels.numpy())
+
+
+def prompt_embeddings(prompts: Sequence[str]) -> np.ndarray:
+    """One unit-length row for each prompt. The text tower is loaded only for unseen prompts."""
+    from filelock import FileLock
+
+    folder = cache_folder() / "converted" / f"siglip-prompts-{digest(MODEL.checksum())}"
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {prompt: folder / f"{digest(prompt)}.npy" for prompt in prompts}
+    with FileLock(folder / ".lock"):
+        if unseen := [prompt for prompt, file in files.items() if not _is_readable(file)]:
+            for prompt, embedding in zip(unseen, _embed_prompts(unseen), strict=True):
+                with writing(files[prompt]) as partial, partial.open("wb") as file:
+                    np.save(file, embedding)
+    return np.stack([np.load(files[prompt]) for prompt in prompts])
+
+
+def logits(embeddings: np.ndarray, prompts: Sequence[str]) -> np.ndarray:
+    """SigLIP's log-odds that each prompt (a column) describes each image (a row)."""
+    from safetensors import safe_open
+
+    with safe_open(MODEL.path() / "model.safetensors", "numpy") as weights:
+        scale, bias = weights.get_tensor("logit_scale"), weights.get_tensor("logit_bias")
+    return embeddings.astype(np.float64) @ prompt_embeddings(prompts).T * np.exp(scale) + bias
+
+
+def _image_tower() -> Any:
+    import torch
+    from transformers import SiglipVisionModel
+
+    class Pooled(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.tower = _tower(SiglipVisionModel)
+
+        def forward(self, pixels: Any) -> Any:
+            return self.tower(pixel_values=pixels).pooler_output
+
+    return Pooled()
+
+
+def _embed_prompts(prompts: list[str]) -> np.ndarray:
+    from transformers import SiglipTextModel, SiglipTokenizer
+
+    tokenizer = SiglipTokenizer.from_pretrained(MODEL.path())
+    # SigLIP reads the last position, and was trained with every text padded to full length.
+    tokens = tokenizer(prompts, padding="max_length", truncation=True, return_tensors="pt")
+    return _unit(_tower(SiglipTextModel)(**tokens).pooler_output.numpy())
+
+
+def _tower(kind: Any) -> Any:
+    """Load half of the model, without the report that lists the other half as unused."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        return kind.from_pretrained(MODEL.path()).requires_grad_(False)
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def _is_readable(file: Path) -> bool:
+    try:
+        return bool(np.isclose(np.linalg.norm(np.load(file)), 1, atol=1e-4))
+    except (OSError, ValueError, EOFError):
+        return False
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
