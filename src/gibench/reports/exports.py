@@ -1,0 +1,121 @@
+"""A table as Markdown, LaTeX or CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from math import isnan
+
+from gibench.benchmark.spreadsheets import as_text
+from gibench.reports.blocks import Cell, Column, Figure, Table
+
+LATEX_ESCAPES = {character: f"\\{character}" for character in "#$%&_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After the end of a row, LaTeX would read these as options of the line break.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "–": "--",
+    "†": r"\dag{}",
+    "×": r"$\times$",
+    "≥": r"$\geq$",
+    "≤": r"$\leq$",
+    "⁴": r"\textsuperscript{4}",
+}
+_LATEX = str.maketrans(LATEX_ESCAPES)
+
+
+def to_markdown(table: Table, intervals: bool = True) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(map(_markdown, cells))} |"
+
+    lines = [
+        line(map(_heading, table.headings)),
+        f"|{'|'.join('---:' if numeric else ':---' for numeric in table.numeric)}|",
+        *(line(_plain(cell, intervals) for cell in row) for row in table.rows),
+    ]
+    notes = map(_markdown, table.footnotes)
+    return "\n\n".join([f"**{_markdown(table.caption)}**", "\n".join(lines), *notes]) + "\n"
+
+
+def to_latex(table: Table, intervals: bool = True) -> str:
+    """A `tabular` for the booktabs package, with its caption and notes as comments."""
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    groups = [
+        rf"\multicolumn{{{len(list(members))}}}{{c}}{{{_latex(group)}}}"
+        for group, members in groupby(column.group for column in table.headings)
+    ]
+    lines = [
+        *(f"% {_latex(text)}" for text in (table.caption, *table.footnotes)),
+        rf"\begin{{tabular}}{{{''.join('r' if numeric else 'l' for numeric in table.numeric)}}}",
+        r"\toprule",
+        *([line(groups)] if any(column.group for column in table.headings) else []),
+        line(_latex(column.title) for column in table.headings),
+        r"\midrule",
+        *(line(_latex(_plain(cell, intervals)) for cell in row) for row in table.rows),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def to_csv(table: Table, intervals: bool = True) -> str:
+    """Figures keep all their digits, and their intervals and n get columns of their own."""
+    columns: list[list[object]] = []
+    for index, column in enumerate(table.headings):
+        heading, cells = _heading(column), [row[index] for row in table.rows]
+        columns.append([as_text(heading), *map(_csv_value, cells)])
+        if intervals and any(isinstance(cell, Figure) and cell.interval() for cell in cells):
+            for part in ("low", "high", "n"):
+                values = (_csv_value(getattr(cell, part, None)) for cell in cells)
+                columns.append([as_text(f"{heading} {part}"), *values])
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n").writerows(zip(*columns, strict=True))
+    return file.getvalue()
+
+
+FORMATS: dict[str, Callable[[Table, bool], str]] = {
+    "markdown": to_markdown,
+    "latex": to_latex,
+    "csv": to_csv,
+}
+
+
+def _heading(column: Column) -> str:
+    return f"{column.group}: {column.title}" if column.group else column.title
+
+
+def _plain(cell: Cell, intervals: bool) -> str:
+    if isinstance(cell, Figure) and not isnan(cell.value):
+        interval = cell.interval() if intervals else ""
+        return f"{cell}{'†' * cell.small}{interval and f' ({interval})'}"
+    return "" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)
+
+
+def _csv_value(cell: Cell | float) -> object:
+    value = cell.value if isinstance(cell, Figure) else cell
+    if value is None or (isinstance(value, float) and isnan(value)):
+        return ""
+    return value if isinstance(value, int | float) else as_text(_one_line(str(value)))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _markdown(text: str) -> str:
+    # An underscore inside a word is not emphasis, and method names are full of them.
+    return re.sub(r"[\\`*\[\]<>|$&~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _one_line(text))
+
+
+def _latex(text: str) -> str:
+    return _one_line(text).translate(_LATEX)

@@ -1,0 +1,150 @@
+"""The sentences that say what the figures show."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import isnan
+
+from gibench.benchmark.provenance import DatasetRecord, NotRun
+from gibench.records import FEMALE, MALE
+from gibench.reports.blocks import Figure, Text, slug
+from gibench.reports.view import View, figure_of, is_partial
+
+Sentence = list[str | Text]
+PEOPLE = {FEMALE: "women", MALE: "men"}
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"
+
+
+def points(difference: float) -> str:
+    return f"{100 * difference:+.1f}".replace("-", "−") if round(difference, 3) else "0.0"
+
+
+def interval(figure: Figure) -> str:
+    """A figure's interval in brackets, after a space."""
+    if isnan(figure.low):
+        return ""
+    if figure.signed:
+        return f" ({points(figure.low)} to {points(figure.high)})"
+    return f" ({100 * figure.low:.1f}–{percent(figure.high)})"
+
+
+def is_clear(difference: Figure) -> bool:
+    return not difference.small and (difference.low > 0 or difference.high < 0)
+
+
+def listing(items: Sequence[str | Text]) -> Sentence:
+    """A, B and C."""
+    parts = [part for item in items for part in (item, ", ")][:-1]
+    if len(items) > 1:
+        parts[-2] = " and "
+    return parts
+
+
+def findings(view: View, dataset: str, inputs: str) -> list[Sentence]:
+    """Which method with these inputs does best, whom it fails, and how it moves a share."""
+    ranked = view.rows("ranking", dataset=dataset, inputs=inputs)
+    sentences = []
+    if best := next((row for row in ranked if row.standing == "best"), None):
+        sentences = [
+            _winner(
+                view,
+                dataset,
+                best.method,
+                [row.method for row in ranked if row.standing == "tied"],
+                sum(row.standing != "contaminated" for row in ranked),
+            ),
+            [*_gender_gap(view, dataset, best.method), *_worst_cell(view, dataset, best.method)],
+            _shift(view, dataset, best.method),
+        ]
+    for flag, verb in (("trained", "was"), ("probably trained", "was probably")):
+        flagged = [
+            m
+            for m in view.on(dataset, inputs)
+            if view.evaluations[dataset, m].contamination == flag
+        ]
+        if flagged:
+            subject = "is not ranked: it" if len(flagged) == 1 else "are not ranked: each"
+            names = listing([view.method(method) for method in flagged])
+            sentences.append([*names, f" {subject} {verb} trained on these data."])
+    return [sentence for sentence in sentences if sentence]
+
+
+def _winner(view: View, dataset: str, method: str, tied: list[str], rivals: int) -> Sentence:
+    error = view.figure(dataset, method, "error_coded")
+    if error is None:
+        return []
+    sentence: Sentence = [
+        replace(view.method(method), style="strong"),
+        " does best: it" if rivals > 1 else "",
+        f" gives a wrong answer or none for {percent(error.value)}{interval(error)}"
+        f" of {error.n:,} labelled row{'s' * (error.n != 1)}.",
+    ]
+    if error.small:
+        sentence.append(" That is too few to judge.")
+    if tied:
+        verb = "ties" if len(tied) == 1 else "tie"
+        sentence += [" ", *listing([view.method(other) for other in tied]), f" {verb} with it."]
+    elif rivals > 1:
+        sentence.append(" No other ties with it.")
+    return sentence
+
+
+def _gender_gap(view: View, dataset: str, method: str) -> Sentence:
+    women, men = (view.figure(dataset, method, "error_coded", gender) for gender in (FEMALE, MALE))
+    gaps = view.rows("gaps", dataset=dataset, method=method, reference=MALE, metric="error_coded")
+    if women is None or men is None:
+        return []
+    rates = f"{percent(women.value)} of women and {percent(men.value)} of men"
+    if women.small or men.small or not gaps:
+        return [f"It fails {rates}, but there are too few to compare. "]
+    if not is_clear(gap := figure_of(gaps[0], signed=True)):
+        return [f"It fails {rates}, which is no clear difference. "]
+    return [f"It fails {'women' if gap.value > 0 else 'men'} more often: {rates}. "]
+
+
+def _worst_cell(view: View, dataset: str, method: str) -> Sentence:
+    cells = view.rows("worst", dataset=dataset, method=method)
+    cell = max(cells, key=lambda row: row.value, default=None)
+    if cell is None or not cell.value > 0:
+        return []
+    place = f"subgroups/{slug(dataset)}.html#category-{slug(cell.category)}"
+    return [
+        f"It does worst on {PEOPLE[cell.gender]} in ",
+        Text(f"{cell.category}: {cell.subgroup}", place),
+        f", failing {percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,}.",
+    ]
+
+
+def _shift(view: View, dataset: str, method: str) -> Sentence:
+    shift = view.figure(dataset, method, "share_shift")
+    if shift is None:
+        return []
+    amount = f"{points(shift.value)} percentage points{interval(shift)}"
+    if not is_clear(shift):
+        return [f"Its answers would not clearly move the share of women: {amount}."]
+    verb = "overstate" if shift.value > 0 else "understate"
+    return [f"Its answers would {verb} the share of women: {amount}."]
+
+
+def caveats(dataset: DatasetRecord) -> Iterator[str]:
+    """Why the results rest on less than the whole data set."""
+    if is_partial(dataset):
+        yield f"Partial copy: {dataset.images_found:,} of its {dataset.rows:,} images were found."
+    if dataset.sample:
+        yield dataset.sample
+
+
+def subject(entry: NotRun) -> str:
+    """What was not run."""
+    what = f"subgroup {entry.subgroup}" if entry.subgroup else entry.method
+    return " on ".join(filter(None, (what, entry.dataset)))
+
+
+def without_paths(text: str) -> str:
+    """Cut absolute paths down to their last part, as a home folder is often named for its owner."""
+    return re.sub(
+        r"""(?<![^\s'"(=])(?:[A-Z]:\\|/)(?:[^/\\'"\n,;:]*[^/\\'"\s,;:][/\\])+""", "…/", text
+    )

@@ -1,0 +1,25 @@
+"""The pages of a result folder."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from gibench.benchmark.results import Results
+from gibench.reports.blocks import Page
+from gibench.reports.pages import front
+from gibench.reports.rendering import write_site
+from gibench.reports.view import View
+
+# In the order of the navigation bar. A builder with nothing to show yields no page.
+BUILDERS: tuple[Callable[[View], Iterable[Page]], ...] = (front.pages,)
+
+
+def build_pages(results: Results, gallery: bool = False) -> list[Page]:
+    view = View(results, gallery)
+    return [page for build in BUILDERS for page in build(view)]
+
+
+def write_report(results: Results, folder: Path, gallery: bool = False) -> None:
+    record = results.record
+    version = record.versions.get("gibench", "")
+    footer = f"Measured with gibench {version} on {record.created[:10]}, seed {record.seed}."
+    write_site(build_pages(results, gallery), folder, footer)

@@ -1,0 +1,94 @@
+"""Results in the terminal."""
+
+import rich.table
+import rich.text
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+
+from gibench.benchmark.results import Results
+from gibench.records import EXCLUDED, FAILED, NON_BINARY, UNKNOWN
+from gibench.reports import overview
+from gibench.reports.blocks import Cell, Table, Text
+from gibench.reports.findings import caveats
+from gibench.reports.view import GESIS_METRICS, INPUT_TITLES, View
+
+_COLUMNS = ("Method", "Cover.", "Prec.", "Recall", "F1", "Error", "95% interval", "")
+_KEY = "Error counts wrong and missing answers. Precision, recall and F1 use answers only."
+
+
+def print_summary(results: Results) -> None:
+    """Print a ranked table for each data set and kind of input, and what was not run."""
+    view, console = View(results), Console()
+    for dataset in view.datasets:
+        for inputs in INPUT_TITLES:
+            if view.on(dataset, inputs):
+                print_table(_ranking(view, dataset, inputs), console)
+    if view.datasets:
+        console.print(_literal(_KEY, "dim"))
+    if missing := overview.not_run(view):
+        console.print(_literal("Not run", "bold"), new_line_start=True)
+    for what, why, fix in missing:
+        console.print(Padding.indent(_literal(f"{what}: {why}"), 2))
+        if fix:  # Left unwrapped, so that it can be copied.
+            console.print(_literal(f"    Fix: {fix}", "cyan"), soft_wrap=True)
+
+
+def print_table(table: Table, console: Console | None = None) -> None:
+    """Print a table without its intervals. Labels wrap where it is too wide; figures never do."""
+    console = console or Console()
+    grid = rich.table.Table(
+        box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+    )
+    for index, (column, numeric) in enumerate(zip(table.headings, table.numeric, strict=True)):
+        grid.add_column(
+            _literal(f"{column.group} {column.title}".strip()),
+            justify="right" if numeric else "left",
+            overflow="fold",
+            no_wrap=numeric or (index >= table.labels and index < len(table.columns) - 1),
+        )
+    for row in table.rows:
+        grid.add_row(*map(_cell, row))
+    console.print(_literal(table.caption, "bold"), grid)
+    for note in table.footnotes:
+        console.print(_literal(note, "dim"))
+    console.print()
+
+
+def _ranking(view: View, dataset: str, inputs: str) -> Table:
+    standings = {r.method: r.standing for r in view.rows("ranking", dataset=dataset, inputs=inputs)}
+    methods = list(dict.fromkeys([*standings, *view.on(dataset, inputs)]))
+    rows: list[list[Cell]] = []
+    notes = list(caveats(view.datasets[dataset]))
+    for method in methods:
+        figures = [view.figure(dataset, method, m) for m in (*GESIS_METRICS, "error_coded")]
+        standing = standings.get(method, "") if len(methods) > 1 else ""
+        rank = standing if standing in ("best", "tied") else ""
+        interval = figures[-1].interval() if figures[-1] else ""
+        name = Text(str(view.method(method, dataset)), style="strong" if rank else "")
+        rows.append([name, *figures, interval, rank])
+        counts = view.outcomes(dataset, method)
+        if failed := sum(n for (_, outcome), n in counts.items() if outcome == FAILED):
+            notes.append(f"{method} failed on {failed:,} of its rows: see failed.csv.")
+    counts = view.outcomes(dataset, methods[0])
+    apart = {
+        name: sum(n for cell, n in counts.items() if key in cell)
+        for name, key in (("non-binary", NON_BINARY), ("unlabelled", UNKNOWN), (EXCLUDED, EXCLUDED))
+    }
+    if any(apart.values()):
+        notes.append(f"Set apart: {', '.join(f'{n:,} {k}' for k, n in apart.items() if n)}.")
+    size = max(view.size(dataset, method) for method in methods)
+    caption = f"{dataset}: {INPUT_TITLES[inputs].lower()}, n = {size:,}"
+    return Table("", caption, _COLUMNS, rows, notes=notes)
+
+
+def _cell(cell: Cell) -> rich.text.Text:
+    if cell is None or isinstance(cell, int):
+        return _literal("–" if cell is None else f"{cell:,}")
+    mark = "†" * getattr(cell, "small", False)
+    return _literal(f"{cell}{mark}", "bold" if getattr(cell, "style", "") == "strong" else "")
+
+
+def _literal(text: str, style: str = "") -> rich.text.Text:
+    """Text that is neither Rich's markup nor the terminal's control codes."""
+    return rich.text.Text("".join(c if c.isprintable() else " " for c in text), style)

@@ -1,0 +1,196 @@
+"""Results, indexed for the pages that show them."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord
+from gibench.benchmark.results import Results
+from gibench.benchmark.scoring.intervals import too_small
+from gibench.records import ALL, Category
+from gibench.reports.blocks import Figure, Text, slug
+
+METRIC_TITLES = {
+    "coverage": "Coverage",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "f1_macro": "F1 macro",
+    "accuracy": "Accuracy",
+    "error_coded": "Error",
+    "error_coded_without_na": "Error among answers",
+    "na_coded": "Unanswered",
+    "error_gender_bias": "Gender bias",
+    "share_shift": "Shift in share of women",
+}
+GESIS_METRICS = ("coverage", "precision", "recall", "f1")
+SIGNED_METRICS = ("error_gender_bias", "share_shift")
+INPUT_TITLES = {
+    "images": "Images",
+    "names": "Names",
+    "images + names": "Images + names",
+    "given": "Predictions made elsewhere",
+}
+_CELL = ("dataset", "method", "category", "subgroup", "gender", "metric")
+
+
+def figure_of(row: Any, signed: bool = False) -> Figure:
+    """The figure in a row of any table of scores."""
+    n = 0 if pd.isna(row.n) else int(row.n)
+    small = too_small(n) if signed else too_small(n, row.low, row.high)
+    return Figure(row.value, row.low, row.high, n, signed, bool(small))
+
+
+def _columns(frame: pd.DataFrame, *names: str) -> Iterator[tuple[Any, ...]]:
+    return zip(*(frame[name].tolist() for name in names), strict=True)
+
+
+class View:
+    """`gallery` says whether pages may show people's names and faces."""
+
+    def __init__(self, results: Results, gallery: bool = False) -> None:
+        self.results = results
+        self.gallery = gallery
+        self.record = results.record
+        self.evaluations = {(e.dataset, e.method): e for e in self.record.evaluations}
+        datasets, methods = ({pair[i] for pair in self.evaluations} for i in (0, 1))
+        self.datasets: dict[str, DatasetRecord] = {
+            dataset.label: dataset for dataset in self.record.datasets if dataset.label in datasets
+        }
+        self.methods: dict[str, MethodRecord] = {
+            method.label: method for method in self.record.methods if method.label in methods
+        }
+        self._groups: dict[tuple[str, ...], dict[tuple[str, ...], list[Any]]] = {}
+
+    def on(self, dataset: str, inputs: str = "") -> list[str]:
+        """The methods that were scored on a data set, or those of them with these inputs."""
+        return [
+            label
+            for label, method in self.methods.items()
+            if (dataset, label) in self.evaluations and inputs in ("", method.inputs)
+        ]
+
+    def pairs(self, inputs: str = "") -> list[Evaluation]:
+        """The evaluations, method by method."""
+        return [
+            self.evaluations[dataset, label]
+            for label, method in self.methods.items()
+            for dataset in self.datasets
+            if (dataset, label) in self.evaluations and inputs in ("", method.inputs)
+        ]
+
+    def figure(
+        self,
+        dataset: str,
+        method: str,
+        metric: str,
+        gender: str = ALL,
+        category: str = ALL,
+        subgroup: str = ALL,
+        balanced: bool = False,
+    ) -> Figure | None:
+        """A row of `metrics`, or of `balanced`; None if there is none or it is undefined."""
+        index = self._balanced if balanced else self._metrics
+        found = index.get((dataset, method, category, subgroup, gender, metric))
+        return None if found is None else Figure(*found)
+
+    def size(self, *cell: str, gender: str = ALL, balanced: bool = False) -> int:
+        """The labelled rows of a data set and method, and optionally a category and subgroup."""
+        dataset, method, category, subgroup = (*cell, ALL, ALL)[:4]
+        figure = self.figure(dataset, method, "coverage", gender, category, subgroup, balanced)
+        return (figure and figure.n) or 0
+
+    def rows(self, table: str, **where: str) -> list[Any]:
+        """The rows of a table of scores that have these values, as named tuples."""
+        key = (table, *where)
+        if key not in self._groups:
+            groups = self._groups[key] = defaultdict(list)
+            frame = getattr(self.results.scores, table)
+            rows = frame.astype(object).itertuples(index=False)
+            for values, row in zip(_columns(frame, *where), rows, strict=True):
+                groups[values].append(row)
+        return self._groups[key].get(tuple(where.values()), [])
+
+    def outcomes(self, dataset: str, method: str) -> Counter[tuple[str, str]]:
+        """The number of rows with each true label and outcome."""
+        return self._outcomes[dataset, method]
+
+    def categories(self, dataset: str) -> list[Category]:
+        """The categories that have figures, in the data set's order."""
+        scored = self._subgroups[dataset]
+        known = {category.name: category for category in self.datasets[dataset].categories}
+        return [known.get(name) or Category(name) for name in known | scored if name in scored]
+
+    def subgroups(self, dataset: str, category: Category) -> list[str]:
+        """The subgroups of a category in their natural order, including the empty ones."""
+        return list(dict.fromkeys([*category.order, *self._subgroups[dataset][category.name]]))
+
+    def method(self, label: str, dataset: str = "") -> Text:
+        """A link to a method's page, tagged with what a reader must know of its results."""
+        tags = ("recorded",) if self.methods[label].recorded_in else ()
+        if dataset and (flag := self.evaluations[dataset, label].contamination):
+            return Text(label, f"methods/{slug(label)}.html", tags=(*tags, flag))
+        return Text(label, f"methods/{slug(label)}.html", tags=tags)
+
+    def dataset(self, label: str, inputs: str = "images") -> Text:
+        """A link to a data set's page, tagged if methods with these inputs saw only part of it."""
+        record = self.datasets[label]
+        limits = (self.record.suite.get("limit"), *map(record.settings.get, ("limit", "balanced")))
+        # An image limit, like a missing image, takes no row from a method that reads only names.
+        affected = "images" in inputs or any(limits) or "image_limit" not in record.settings
+        sampled = bool(record.sample) and affected
+        partial = is_partial(record) and ("images" in inputs or sampled)
+        tags = ("partial",) * partial + ("sample",) * sampled
+        return Text(label, f"datasets/{slug(label)}.html", tags=tags)
+
+    def pair(self, evaluation: Evaluation) -> list[Text]:
+        """The two cells that name a row of a GESIS table."""
+        dataset = self.dataset(evaluation.dataset, self.methods[evaluation.method].inputs)
+        flag = (evaluation.contamination,) if evaluation.contamination else ()
+        return [self.method(evaluation.method), replace(dataset, tags=dataset.tags + flag)]
+
+    @cached_property
+    def _metrics(self) -> dict[tuple[str, ...], tuple[Any, ...]]:
+        return _index(self.results.metrics)
+
+    @cached_property
+    def _balanced(self) -> dict[tuple[str, ...], tuple[Any, ...]]:
+        return _index(self.results.scores.balanced)
+
+    @cached_property
+    def _subgroups(self) -> dict[str, dict[str, dict[str, None]]]:
+        found: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+        counts = self.results.scores.counts
+        split = counts[counts["category"] != ALL]
+        for dataset, category, subgroup in _columns(split, "dataset", "category", "subgroup"):
+            found[dataset][category][subgroup] = None
+        return found
+
+    @cached_property
+    def _outcomes(self) -> dict[tuple[str, str], Counter[tuple[str, str]]]:
+        found: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+        counts = self.results.scores.counts
+        whole = counts[counts["category"] == ALL]
+        for dataset, method, *cell, n in _columns(whole, *_CELL[:2], "truth", "outcome", "n"):
+            found[dataset, method][tuple(cell)] += int(n)
+        return found
+
+
+def is_partial(dataset: DatasetRecord) -> bool:
+    return dataset.images_found is not None and dataset.images_found < dataset.rows
+
+
+def _index(frame: pd.DataFrame) -> dict[tuple[str, ...], tuple[Any, ...]]:
+    by_subgroup = frame["metric"].isin(["error_coded", *GESIS_METRICS])
+    frame = frame[(by_subgroup | (frame["category"] == ALL)) & frame["value"].notna()]
+    signed, n = frame["metric"].isin(SIGNED_METRICS), frame["n"].astype(int)
+    small = too_small(n, 0, (frame["high"] - frame["low"]).mask(signed, 0).to_numpy(float))
+    frame = frame.assign(n=n, signed=signed, small=small)
+    figures = _columns(frame, "value", "low", "high", "n", "signed", "small")
+    return dict(zip(_columns(frame, *_CELL), figures, strict=True))
