@@ -37,11 +37,11 @@ def divide(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np
         return np.where(bottom != 0, top / bottom, otherwise)
 
 
-def wilson(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def wilson(share: np.ndarray, size: np.ndarray, guard: bool = True) -> tuple[np.ndarray, np.ndarray]:
     """The interval of a proportion of `size` independent rows (Wilson 1927).
 
-    With up to three events its near limit is a Poisson bound (Brown, Cai and DasGupta 2001):
-    unmodified, it holds a rare error rate as seldom as 84% of the time.
+    With up to three events, `guard` makes the near limit a Poisson bound (Brown, Cai and DasGupta
+    2001): without it the interval holds a rare error rate as seldom as 84% of the time.
     """
     size = np.where(size > 0, size, np.nan)
 
@@ -49,7 +49,8 @@ def wilson(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         events = p * size
         score = (events + Z**2 / 2 - Z * np.sqrt(events * (1 - p) + Z**2 / 4)) / (size + Z**2)
         poisson = np.interp(events, (0, 1, 2, 3, 4), (*_POISSON_LIMITS, 2)) / size
-        return np.clip(np.where((events < 4) & (p < 0.5), np.minimum(score, poisson), score), 0, p)
+        rare = guard & (events < 4) & (p < 0.5)
+        return np.clip(np.where(rare, np.minimum(score, poisson), score), 0, p)
 
     share = np.clip(share, 0, 1)
     return lower(share), np.maximum(1 - lower(1 - share), share)

@@ -48,7 +48,7 @@ def measure(table: Tally) -> dict[tuple[str, str], Figures]:
             figures["precision"] = _average(table, _weighted_precision)
             figures["recall"] = recall  # Weighted by support, recall is accuracy.
             figures["f1"] = _average(table, _weighted_f1)
-            figures["f1_macro"] = _average(table, _macro_f1)
+            figures["f1_macro"] = _macro_average(table)
             figures["accuracy"] = recall
         else:
             figures["precision"] = table.proportion(RIGHT * ROWS[gender], CALLED[gender], ROWS[ALL])
@@ -117,6 +117,17 @@ def _average(table: Tally, formula: Formula) -> Figures:
     size = centre * (1 - centre) / _variance(formula, padded)
     size *= (counts @ ANSWERED) / (padded @ ANSWERED)
     return Figures(value, *wilson(value, size), n)
+
+
+def _macro_average(table: Tally) -> Figures:
+    """Half of this figure can rest on a few rows, so it is no surer than the two F1s allow."""
+    value, low, high, n = _average(table, _macro_f1)
+    both = np.array([_class_f1(table, gender)[:3] for gender in CALLED])
+    anything = np.array([0.5, 0, 1])[:, None]
+    centres, lows, highs = np.where(np.isnan(both), anything, both).swapaxes(0, 1)
+    low = np.minimum(low, (centres.sum(axis=0) - np.hypot(*(centres - lows))) / 2)
+    high = np.maximum(high, (centres.sum(axis=0) + np.hypot(*(highs - centres))) / 2)
+    return Figures(value, low, high, n)
 
 
 def _share_shift(table: Tally) -> Figures:

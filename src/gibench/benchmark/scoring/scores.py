@@ -31,13 +31,14 @@ class Scores:
     comparisons: pd.DataFrame
     """dataset, method, other, metric, value, low, high, n, p, p_adjusted, different.
 
-    `value` is method minus other, on the rows that both were scored on.
+    `value` is method minus other, in error_coded, on the rows that both were scored on. Each pair
+    comes once.
     """
     gaps: pd.DataFrame
     """dataset, method, category, subgroup, reference, metric, value, low, high, n.
 
     `value` is subgroup minus reference. Category "gender" has female minus male; other categories
-    compare each subgroup with "rest".
+    compare each subgroup with "rest", and category "degradation" with "none", image by image.
     """
     worst: pd.DataFrame
     """dataset, method, category, subgroup, gender, value, low, high, n.
@@ -48,10 +49,10 @@ class Scores:
     curves: pd.DataFrame
     """dataset, method, threshold, coverage, error, low, high, n: error among the answers."""
     calibration: pd.DataFrame
-    """dataset, method, p_female, value, low, high, n: the share of women in each bin of p_female."""
+    """dataset, method, p_female, value, low, high, n: the share of women, by bin of p_female."""
     thresholds: pd.DataFrame
     """dataset, method, target, threshold, metric, value, low, high, n.
 
     The threshold that keeps error under `target`, with the coverage and error_coded_without_na
-    that it gives on held-out rows.
+    that it gives on held-out rows. It is NaN if none can be shown to.
     """

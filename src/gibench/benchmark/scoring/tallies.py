@@ -40,7 +40,8 @@ class Tally:
         `influence` is how far one more row in each cell would move the figure. The variance under
         resampling of people (the sandwich estimate) is too small whenever the few people with most
         rows happen to be typical. So this is at least Kish's 1 + (m - 1) rho, in which m is the
-        mean size of a row's person, and the correlation rho is learnt from everybody.
+        mean size of a row's person, and the correlation rho is learnt from everybody. It is at
+        most m, which counts all the rows of a person as one.
         """
         effect = np.ones(len(self.counts))
         shared = np.flatnonzero(self.pairs[:, 0].any(axis=(1, 2)))
@@ -52,13 +53,18 @@ class Tally:
         def total(left: np.ndarray, pairs: np.ndarray, right: np.ndarray) -> np.ndarray:
             return ((pairs * right[..., None, :]).sum(axis=-1) * left).sum(axis=-1)
 
-        size = 1 + divide(total(among, plain, among), counts.sum(axis=1), 0)
+        pairs, repeats = total(among, plain, among), total(among, damped, among)
+        size = 1 + divide(pairs, counts.sum(axis=1), 0)
         sandwich = 1 + divide(total(u, plain, u), (counts * u**2).sum(axis=1), 0)
-        # Where nothing varies there is no evidence that a person's rows differ, so rho is 1.
-        rho = divide(total(u, damped, u), total(u**2, damped, among), 1)
-        people = counts.sum(axis=1) - damped.sum(axis=2) @ among
-        estimate = np.maximum(1 + (size - 1) * rho, sandwich).clip(1)
-        effect[shared] = np.minimum(estimate * _allowance(people), size)
+        # A few errors say little about how errors cluster, so half an error's worth of belief
+        # goes to rho = 1. Where nothing varies, nothing shows that a person's rows differ at all.
+        prior = (u**2 * (counts > 0)).max(axis=1) / 2
+        rho = divide(total(u, damped, u).clip(0) + prior, total(u**2, damped, among) + prior, 1)
+        # Like Student's t, this allows for an estimate that rests on few people with many rows.
+        witnesses = divide(repeats**2, pairs, 0)
+        allowance = 1 + 2 / np.maximum(witnesses - 1, 1e-12)
+        estimate = np.maximum(1 + (size - 1) * rho, sandwich) * allowance
+        effect[shared] = np.minimum(estimate, size)
         return effect
 
     def proportion(self, hits: np.ndarray, of: np.ndarray, among: np.ndarray) -> Figures:
@@ -74,17 +80,8 @@ class Tally:
         p, q = divide(self.counts @ up, n), divide(self.counts @ down, n)
         size = n / self.design_effect(up - down - (p - q)[:, None] * of, np.ones_like(of))
         correlation = -np.sqrt(divide(p * q, (1 - p) * (1 - q), 0))
-        first, second = (Figures(share, *wilson(share, size), n) for share in (p, q))
+        first, second = (Figures(share, *wilson(share, size, guard=False), n) for share in (p, q))
         return difference(first, second, correlation)._replace(n=n)
-
-
-def _allowance(people: np.ndarray) -> np.ndarray:
-    """The factor on a variance estimated from few people: G / (G - 1) times (t / z) squared.
-
-    The power approximates Student's t with G - 1 degrees of freedom, within 1% from G = 5.
-    """
-    freedom = np.maximum(people - 1, 1 + 1e-9)
-    return (1 + 1 / freedom) * (freedom / (freedom - 1)) ** 2.42
 
 
 def tally(
