@@ -1,0 +1,51 @@
+"""nomquamgender's consensus of open name data."""
+
+from __future__ import annotations
+
+import json
+
+from gibench.adapters.base import Adapter
+from gibench.lazy import np, pa, pd
+from gibench.names.kept import kept_table, package_file
+from gibench.names.lookup import look_up, predictions
+from gibench.records import Prediction
+
+
+class Nomquamgender(Adapter):
+    """The consensus of many open sources of gendered names, from all over the world.
+
+    It answers whenever the probability is not one half. The package's own `classify` is
+    `threshold=0.9`.
+    """
+
+    name = "nomquamgender"
+    title = "nomquamgender"
+    licence = "MIT"
+    citation = (
+        "Van Buskirk, I., Clauset, A. and Larremore, D. B. (2023). An open-source cultural "
+        "consensus approach to name-based gender classification. ICWSM 17."
+    )
+    url = "https://github.com/ianvanbuskirk/nomquamgender"
+    training_data = "Open lists of names and genders: registers, dictionaries and web sources"
+    # It knows every name of this set that no other source of ours has.
+    probably_trained_on = ("santamaria",)
+    packages = ("nomquamgender", "unidecode")
+    needs = ("given_name",)
+
+    def load(self) -> None:
+        self._table = kept_table(_all_names, source=self.versions())
+
+    def predict(self, batch: pd.DataFrame) -> list[Prediction]:
+        from unidecode import unidecode
+
+        # As `NBGC.annotate` does, which cannot be imported without parsing 22 MB of JSON.
+        whole = [unidecode(name).lower().strip() for name in batch["given_name"].tolist()]
+        first = [name.partition(" ")[0] for name in whole]
+        of_whole, of_first = look_up(self._table, whole + first).reshape(2, -1)
+        return predictions(np.where(np.isnan(of_whole), of_first, of_whole))
+
+
+def _all_names() -> pa.Table:
+    data = json.loads(package_file("nomquamgender", "nomquamgender/name_data.json").read_bytes())
+    p_female = pa.array([entry[2] for entry in data.values()], pa.float64())
+    return pa.table({"name": list(data), "p_female": p_female})

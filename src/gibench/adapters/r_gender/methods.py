@@ -1,0 +1,129 @@
+"""The methods `ssa`, `ipums` and `napp`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from gibench.adapters.r_gender import bridge
+from gibench.adapters.r_gender.by_year import ByYear
+from gibench.adapters.r_gender.counts import Counts
+from gibench.adapters.r_gender.rda import read_counts
+from gibench.assets import Download
+from gibench.names.kept import kept_table
+from gibench.storage import checksum
+
+Country = Literal["Canada", "Denmark", "Iceland", "Norway", "Sweden", "United Kingdom"]
+
+_COMMIT = "64e6a213c9ec0c1ca82fd0e6441a5a9ed93097d3"
+
+
+def _table(file: str, expected: str, size: int = 0) -> Download:
+    url = f"https://raw.githubusercontent.com/ropensci/genderdata/{_COMMIT}/data/{file}"
+    return Download(
+        name="genderdata", file=file, url=url, expected=expected, size=size, terms="CC0"
+    )
+
+
+@dataclass
+class _RGender(ByYear):
+    """`engine=r` calls the real package; `native` gives its answers from the same tables."""
+
+    engine: Literal["native", "r"] = "native"
+
+    method: ClassVar[str]
+    licence = "MIT; tables CC0"
+    citation = (
+        "Blevins, C. and Mullen, L. (2015). Jane, John ... Leslie? A historical method for "
+        "algorithmic gender prediction. Digital Humanities Quarterly 9(3)."
+    )
+    url = "https://github.com/lmullen/gender"
+    packages = ("rdata",)
+    variants = ("engine=r",)
+    batch_size = 200_000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.engine == "r":
+            self.packages, self.assets = ("rpy2",), ()
+            self.timeout = 600  # Each birth year in a batch is a call of its own.
+
+    def require(self) -> None:
+        if self.engine == "r":
+            bridge.rscript()  # First, because rpy2 does not build without R.
+        super().require()
+
+    def versions(self) -> dict[str, str]:
+        return super().versions() | {f"R {p.name}": p.version for p in self._r_packages()}
+
+    def checksums(self) -> dict[str, str]:
+        return super().checksums() | {f"R {p.name}": checksum(p.folder) for p in self._r_packages()}
+
+    def load(self) -> None:
+        if self.engine == "r":
+            self._engine = bridge.Bridge(self.method, self._countries())
+        else:
+            path = self.assets[0].path()
+            table = kept_table(read_counts, path, self._countries(), source=checksum(path))
+            self._engine = Counts(table, correct_skew=self.method == "ssa")
+
+    def _countries(self) -> tuple[str, ...]:
+        return ()
+
+    def _r_packages(self) -> tuple[bridge.RPackage, ...]:
+        return bridge.installed_packages() if self.engine == "r" else ()
+
+
+class GenderSsa(_RGender):
+    """R's gender package on US Social Security records of births, by default 1932-2012."""
+
+    name = "gender_ssa"
+    title = "R gender (SSA)"
+    training_data = "US Social Security card applications, births of 1880-2012"
+    method = "ssa"
+    table_years = (1880, 2012)
+    default_years = (1932, 2012)
+    assets = (
+        _table(
+            "ssa_national.rda",
+            "sha256:a01a3eb19f0aacfc3e75ecbf8bb0250c577db36bead9f6352298d660f8d52b15",
+            2_311_573,
+        ),
+    )
+
+
+class GenderIpums(_RGender):
+    """R's gender package on samples of the US census, births of 1789-1930."""
+
+    name = "gender_ipums"
+    title = "R gender (IPUMS)"
+    training_data = "IPUMS samples of the US census, births of 1789-1930"
+    method = "ipums"
+    table_years = default_years = (1789, 1930)
+    assets = (_table("ipums_usa.rda", "git:a300d77bf70a7a27e7cc1332937fbe41929731a1"),)
+
+
+@dataclass
+class GenderNapp(_RGender):
+    """R's gender package on censuses of Canada, Britain and Nordic countries, births of 1758-1910.
+
+    `countries` narrows it to some of the six.
+    """
+
+    countries: tuple[Country, ...] = ()
+
+    name = "gender_napp"
+    title = "R gender (NAPP)"
+    training_data = "North Atlantic Population Project censuses, births of 1758-1910"
+    method = "napp"
+    table_years = default_years = (1758, 1910)
+    assets = (
+        _table(
+            "napp.rda",
+            "sha256:76fc584b9d4da6e32b15f2c2a4372aeedfb1e79094d26b2bca3919a4c8855464",
+            1_072_480,
+        ),
+    )
+
+    def _countries(self) -> tuple[str, ...]:
+        return self.countries
