@@ -80,6 +80,13 @@ def read_predicted(series: pd.Series, labels: Labels = None) -> pd.Series:
     return _read(series, parse_labels(labels), predicted=True)
 
 
+def unreadable_labels(series: pd.Series, labels: Labels = None) -> list[str]:
+    """The distinct values that `read_truth` would refuse."""
+    keys = {value: _key(value) for value in series.dropna().unique()}
+    meanings = _vocabulary(False) | _letters(set(keys.values()), "") | parse_labels(labels)
+    return [str(value) for value, key in keys.items() if key not in meanings]
+
+
 def _read(series: pd.Series, given: dict[str, str], predicted: bool) -> pd.Series:
     codes, distinct = pd.factorize(series)
     values = distinct.tolist()

@@ -1,12 +1,11 @@
 """Tables as people save them, read into frames of plain text."""
 
-from gibench.tables.columns import USUAL_COLUMNS, column_key, find_column, usual_column
+from gibench.tables.columns import column_key, find_column, usual_column, usual_columns
 from gibench.tables.files import read_table
 from gibench.tables.numbers import read_numbers, read_years
 from gibench.tables.text import as_text, first_row
 
 __all__ = [
-    "USUAL_COLUMNS",
     "as_text",
     "column_key",
     "find_column",
@@ -15,4 +14,5 @@ __all__ = [
     "read_table",
     "read_years",
     "usual_column",
+    "usual_columns",
 ]

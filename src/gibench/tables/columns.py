@@ -4,21 +4,25 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 
 from gibench.errors import InputError, unknown
 
-USUAL_COLUMNS = {
-    "gender": ("gender", "sex"),
-    "name": ("name", "full_name"),
-    "given_name": ("given_name", "first_name", "given_names", "first_names", "forename"),
-    "middle_name": ("middle_name", "middle_names"),
-    "family_name": ("family_name", "last_name", "surname"),
-    "image": ("image", "image_path"),
+# Each role's headings, in ranks. A later rank counts only if the table has none of an earlier one.
+_USUAL = {
+    "gender": ("gender sex", "geschlecht sexo género genero sexe sesso geslacht"),
+    "name": ("name", "full_name", "nombre_completo", "nombre nome nom naam"),
+    "given_name": (
+        "given_name first_name",
+        "given_names first_names forename forenames vorname prénom prenom voornaam nombres",
+    ),
+    "middle_name": ("middle_name middle_names",),
+    "family_name": ("family_name last_name surname nachname apellido apellidos cognome",),
+    "image": ("image", "image_path image_file"),
     "person": ("person", "person_id"),
     "birth_year": ("birth_year", "year_of_birth"),
     "country": ("country",),
 }
-"""The headings under which each column is found without being named."""
 
 HEADER_SEARCH = 100
 """The header is among this many first rows."""
@@ -37,25 +41,31 @@ def find_column(columns: Iterable[str], wanted: str, what: str) -> str:
     headings = list(columns)
     if wanted in headings:
         return wanted
-    if found := _only(headings, [wanted], f"{wanted!r} for {what}", "Write one of them exactly."):
-        return found
-    raise unknown("column", wanted, headings, f"for {what}")
+    alike = [heading for heading in headings if column_key(heading) == column_key(wanted)]
+    if not alike:
+        raise unknown("column", wanted, headings, f"for {what}")
+    return _only(alike, f"{wanted!r} for {what}", "Write one of them exactly.")
+
+
+def usual_columns(columns: Iterable[str], role: str) -> list[str]:
+    """The columns with the most usual headings for a role, such as "gender" or "given_name"."""
+    keys = {heading: column_key(heading) for heading in columns}
+    ranks = (set(map(column_key, rank.split())) for rank in _USUAL[role])
+    return next(filter(None, ([h for h, key in keys.items() if key in r] for r in ranks)), [])
 
 
 def usual_column(columns: Iterable[str], role: str, option: str) -> str | None:
-    """The column with a usual heading for `role`, if any. `option` chooses among several."""
+    """The one column with a usual heading for `role`, if any. `option` chooses among several."""
+    found = usual_columns(columns, role)
     what = f"the {role.replace('_', ' ')}"
-    return _only(columns, USUAL_COLUMNS[role], what, f"Choose one with {option}.")
+    return _only(found, what, f"Choose one with {option}.") if found else None
 
 
-def _only(headings: Iterable[str], spellings: Iterable[str], what: str, fix: str) -> str | None:
-    keys = set(map(column_key, spellings))
-    found = [heading for heading in headings if column_key(heading) in keys]
+def _only(found: list[str], what: str, fix: str) -> str:
     if len(found) > 1:
-        raise InputError(
-            f"The columns {' and '.join(map(repr, found))} could each be {what}. {fix}"
-        )
-    return found[0] if found else None
+        listing = " and ".join(map(repr, found))
+        raise InputError(f"The columns {listing} could each be {what}. {fix}")
+    return found[0]
 
 
 def distinct_headings(headings: Sequence[str]) -> list[str]:
@@ -69,8 +79,13 @@ def distinct_headings(headings: Sequence[str]) -> list[str]:
 
 def familiarity(row: Iterable[str], expected: Collection[str]) -> int:
     """How many different cells of a row are usual or `expected` headings."""
-    usual = (spelling for spellings in USUAL_COLUMNS.values() for spelling in spellings)
-    return len(set(map(column_key, row)) & set(map(column_key, (*usual, *expected))))
+    return len(set(map(column_key, row)) & _familiar_keys(*expected))
+
+
+@cache
+def _familiar_keys(*expected: str) -> set[str]:
+    usual = (heading for ranks in _USUAL.values() for rank in ranks for heading in rank.split())
+    return set(map(column_key, (*usual, *expected)))
 
 
 def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:

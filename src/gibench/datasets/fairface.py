@@ -1,0 +1,96 @@
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from gibench.assets import Download
+from gibench.datasets.common import PERCEIVED, ListedImages, inside, named_groups, read_columns
+from gibench.labels import read_truth
+from gibench.lazy import pd
+from gibench.records import Samples
+
+_LICENCE = "CC BY 4.0"
+_DECADES = {f"{start}-{start + 9}": f"{start}-{start + 9}" for start in range(20, 70, 10)}
+# Excel takes 3-9 and 10-19 for dates, and copies that went through it are common.
+_AGES = {
+    "0-2": "0-2",
+    **dict.fromkeys(("3-9", "9-Mar", "09-Mar", "3-Sep", "03-Sep"), "3-9"),
+    **dict.fromkeys(("10-19", "19-Oct", "Oct-19"), "10-19"),
+    **_DECADES,
+    "more than 70": "70+",
+}
+
+
+class _LooseArchive(Download):
+    """A zip file with no top folder, which is unpacked into the folder `file`."""
+
+    def _download(self, scratch: Path, ready: Path) -> None:
+        super()._download(scratch, ready / self.file)
+        if (nested := ready / self.file / self.file).is_dir():
+            nested.rename(scratch / "nested").replace(ready / self.file)
+
+
+def _images(margin: str, drive_id: str, size: int) -> Download:
+    folder = f"fairface-img-margin{margin}-trainval"
+    return _LooseArchive(
+        name="fairface",
+        file=folder,
+        archive=f"{folder}.zip",
+        url=f"https://drive.usercontent.google.com/download?id={drive_id}&export=download&confirm=t",
+        expected="",
+        size=size,
+        terms=_LICENCE,
+    )
+
+
+_IMAGES = {
+    "1.25": _images("125", "1g7qNOZz9wC7OfOhcPqH1EZ5bk1UFGmlL", 2_000_000_000),
+    "0.25": _images("025", "1Z1RqRo0_JiavaZw2yzZG6WETdZQ8qX86", 600_000_000),
+}
+# The authors' link has no checksum; this is a copy at a fixed commit.
+_LABELS = Download(
+    name="fairface",
+    file="fairface_label_val.csv",
+    url="https://raw.githubusercontent.com/trybushenko/FairFace_Modeling/"
+    "a457baeb4a0f521d3103ee935c88e31e6163d550/data/fairface_label_val.csv",
+    expected="git:cf3b0101dc7b2883ba36637052bd375b686353f5",
+    size=447_631,
+    terms=_LICENCE,
+)
+
+
+@dataclass
+class FairFace(ListedImages):
+    """The 10,954 validation faces of FairFace, from Flickr, in seven race groups and all ages.
+
+    `padding` chooses the crop: 1.25 is the wide one with which its authors audit tools.
+    """
+
+    name = "fairface"
+    title = "FairFace"
+    licence = _LICENCE
+    citation = (
+        "Kärkkäinen and Joo (2021). FairFace: Face Attribute Dataset for Balanced Race, Gender, "
+        "and Age for Bias Measurement and Mitigation. WACV."
+    )
+    url = "https://github.com/joojs/fairface"
+    labelled_by = "Crowd workers, from the photograph; so are race and age."
+    label_meaning = PERCEIVED
+    provides = ("image",)
+    assets = (_LABELS, _IMAGES["1.25"])
+
+    padding: Literal["1.25", "0.25"] = "1.25"
+
+    def __post_init__(self) -> None:
+        self.images = _IMAGES[self.padding]
+        self.assets = (_LABELS, self.images)
+
+    def load(self) -> Samples:
+        table = read_columns(_LABELS.path(), "file", "age", "gender", "race")
+        frame = {
+            "id": table["file"],
+            "image": inside(self.image_folder(), table["file"]),
+            "gender": read_truth(table["gender"]),
+            "race": table["race"].replace("Latino_Hispanic", "Latino/Hispanic"),
+            "age": named_groups(table["age"], _AGES),
+        }
+        return Samples(pd.DataFrame(frame), groups=("race", "age"))

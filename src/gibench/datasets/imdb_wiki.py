@@ -1,0 +1,115 @@
+"""The two halves of IMDB-WIKI, which share one layout."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gibench.assets import Download
+from gibench.datasets.common import ListedImages, inside
+from gibench.errors import InputError, describe
+from gibench.labels import read_truth
+from gibench.lazy import np, pd
+from gibench.records import FEMALE, MALE, Samples
+from gibench.storage import cache_folder, checksum, digest, writing
+
+_URL = "https://data.vision.ee.ethz.ch/cvl/rrothe/imdb-wiki/"
+_LICENCE = "Academic research only"
+_MATLAB_DAY_OF_1970 = 719_529
+
+
+def _assets(name: str, md5: str, size: int) -> tuple[Download, Download]:
+    """The label file and the first folder of images: either may be present without the other."""
+    labels = Download(
+        name=name,
+        file=f"{name}_crop/{name}.mat",
+        archive=f"{name}_crop.tar",
+        url=f"{_URL}static/{name}_crop.tar",
+        expected=f"md5:{md5}",
+        size=size,
+        terms=_LICENCE,
+    )
+    return labels, replace(labels, file=f"{name}_crop/00")
+
+
+class _ImdbWiki(ListedImages):
+    licence = _LICENCE
+    citation = (
+        "Rothe, Timofte and Van Gool (2018). Deep expectation of real and apparent age from a "
+        "single image without facial landmarks. International Journal of Computer Vision 126."
+    )
+    url = _URL
+    label_meaning = (
+        "Gender as given on a public profile. The face was picked by a detector, and in a picture "
+        "of several people may be someone else's."
+    )
+    provides = ("name", "image", "person", "birth_year")
+
+    def load(self) -> Samples:
+        table = _remembered(self.assets[0].path(), self.name)
+        days = (table["dob"].to_numpy(int) - _MATLAB_DAY_OF_1970).astype("datetime64[D]")
+        year = pd.Series(days.astype("datetime64[Y]").astype(int) + 1970)
+        # Namesakes of different genders are two people; a row with no name is nobody else.
+        who = table["name"].where(table["name"] != "", table["path"])
+        person = table.groupby([who, "gender"], dropna=False, sort=False).ngroup() + 1
+        frame = {
+            "id": table["path"],
+            "person": person.astype("str"),
+            "name": table["name"],
+            "image": inside(self.image_folder().parent, table["path"]),
+            "gender": read_truth(table["gender"], {0: FEMALE, 1: MALE}),
+            "birth_year": year.where(year >= 1000),  # Unknown dates are stored as small numbers.
+        }
+        return Samples(pd.DataFrame(frame))
+
+
+class Wiki(_ImdbWiki):
+    """62,328 profile pictures from Wikipedia, with names and dates of birth."""
+
+    name = "wiki"
+    title = "IMDB-WIKI: Wikipedia"
+    labelled_by = "Crawled from Wikipedia by the data set's authors."
+    assets = _assets(name, "f536eb7f5eae229ae8f286184364b42b", 800_000_000)
+    images = assets[1]
+
+
+class Imdb(_ImdbWiki):
+    """460,723 pictures of film people from IMDb, with names and dates of birth."""
+
+    name = "imdb"
+    title = "IMDB-WIKI: IMDb"
+    labelled_by = "Crawled from IMDb by the data set's authors."
+    assets = _assets(name, "44b7548f288c14397cb7a7bab35ebe14", 7_000_000_000)
+    images = assets[1]
+
+
+def _remembered(path: Path, key: str) -> pd.DataFrame:
+    """`_read_mat`, kept as Parquet: SciPy builds an array for every one of the file's strings."""
+    copy = cache_folder() / "tables" / f"{digest(checksum(path), checksum(Path(__file__)))}.parquet"
+    with suppress(OSError, ValueError):
+        return pd.read_parquet(copy)
+    table = _read_mat(path, key)
+    with suppress(OSError), writing(copy) as partial:
+        table.to_parquet(partial)
+    return table
+
+
+def _read_mat(path: Path, key: str) -> pd.DataFrame:
+    from scipy.io import loadmat
+
+    def texts(cells: np.ndarray) -> list[str]:
+        return [cell.item() if cell.size else "" for cell in cells.ravel()]
+
+    try:
+        fields = loadmat(path)[key][0, 0]
+        return pd.DataFrame(
+            {
+                "path": texts(fields["full_path"]),
+                "name": texts(fields["name"]),
+                "gender": fields["gender"].ravel().astype(float),
+                "dob": np.nan_to_num(fields["dob"].ravel().astype(float)),
+            }
+        )
+    except Exception as error:  # SciPy raises half a dozen kinds on a damaged file.
+        raise InputError(f"{path} is not the label file of {key}: {describe(error)}") from error
