@@ -14,6 +14,7 @@ settings.register_profile(
 )
 settings.load_profile("gibench")
 
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 if os.environ.get("GIBENCH_DATA"):
     os.environ["GIBENCH_DATA"] = str(Path(os.environ["GIBENCH_DATA"]).absolute())
 

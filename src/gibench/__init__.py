@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from gibench.api.catalogue import fetch, plugins
     from gibench.api.checking import check
     from gibench.api.estimating import estimate
-    from gibench.api.reporting import report
+    from gibench.api.reporting import export, report
     from gibench.api.running import run
     from gibench.api.scoring import score
     from gibench.api.training import train
@@ -33,6 +33,7 @@ __all__ = [
     "Unavailable",
     "check",
     "estimate",
+    "export",
     "fetch",
     "plugins",
     "report",
@@ -47,6 +48,7 @@ _HOMES = {
     "Subgroup": "subgroups.base",
     "check": "api.checking",
     "estimate": "api.estimating",
+    "export": "api.reporting",
     "fetch": "api.catalogue",
     "plugins": "api.catalogue",
     "report": "api.reporting",

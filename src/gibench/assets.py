@@ -46,7 +46,7 @@ class Asset:
     def require(self) -> None:
         """Raise `Unavailable` unless `path` can be expected to succeed. Uses no network."""
         if not self.automatic and not self.find():
-            raise Unavailable(f"{self.label} is not on this machine", self._fix())
+            raise Unavailable(f"{self.label} is not on this machine", self.fix())
 
     def path(self) -> Path:
         """Where the asset is, after downloading it if that may be done unasked."""
@@ -61,7 +61,7 @@ class Asset:
     def fetch(self) -> Path:
         """Download the asset into the cache, whole or not at all."""
         if not self.downloadable:
-            raise Unavailable(f"{self.label} cannot be downloaded", self._fix())
+            raise Unavailable(f"{self.label} cannot be downloaded", self.fix())
         from filelock import FileLock
 
         home = cache_folder() / "data"
@@ -85,7 +85,8 @@ class Asset:
         """Fill `ready` with what belongs in the asset's sub-folder."""
         raise NotImplementedError
 
-    def _fix(self) -> str:
+    def fix(self) -> str:
+        """The command or step that brings the asset to this machine."""
         if self.downloadable:
             return f"gibench fetch {self.name}"
         return f"{self.how or 'obtain it'}; save it as $GIBENCH_DATA/{self.label}"
@@ -115,7 +116,7 @@ class Download(Asset):
 
 @dataclass(frozen=True, kw_only=True)
 class PackageFile(Asset):
-    """A file from a source archive on the package index, none of whose code is run.
+    """A file from a release archive on the package index, none of whose code is run.
 
     All of `members` (the ends of paths in the archive) are kept side by side, so that assets with
     the same `name` share one download. `file` is the base name of one of them.

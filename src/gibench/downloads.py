@@ -59,20 +59,21 @@ def package_url(project: str, filename: str) -> str:
 
 
 def unpack(archive: Path, folder: Path, only: Collection[str] = ()) -> None:
-    """Unpack a zip, tar or bzip2 file; `only` keeps the tar members whose paths end so."""
+    """Unpack a zip, tar or bzip2 file; `only` keeps the members whose paths end so."""
     folder.mkdir(parents=True, exist_ok=True)
+    endings = tuple(only) or ""
     try:
-        if archive.suffix == ".zip":
+        if archive.suffix in (".zip", ".whl"):
             with zipfile.ZipFile(archive) as zipped:
                 _vet(archive, [(item.filename, item.file_size) for item in zipped.infolist()])
-                zipped.extractall(folder)
+                zipped.extractall(folder, [n for n in zipped.namelist() if n.endswith(endings)])
         elif archive.suffix == ".bz2" and ".tar" not in archive.suffixes:
             with bz2.open(archive) as source, (folder / archive.stem).open("wb") as target:
                 shutil.copyfileobj(source, target)
         else:
             with tarfile.open(archive) as tar:
                 _vet(archive, [(item.name, item.size) for item in tar])
-                wanted = [item for item in tar if not only or item.name.endswith(tuple(only))]
+                wanted = [item for item in tar if item.name.endswith(endings)]
                 tar.extractall(folder, wanted, filter="data")
     except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
         raise InputError(f"{archive.name} was refused: {describe(error)}") from error

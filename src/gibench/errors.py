@@ -13,7 +13,7 @@ class InputError(GibenchError, ValueError):
 
 
 class Unavailable(GibenchError):
-    """A method, data set or subgroup cannot run here. `fix` is the command or step that cures it."""
+    """A method, data set or subgroup cannot run here. `fix` is the command that cures it."""
 
     def __init__(self, reason: str, fix: str = "") -> None:
         super().__init__(reason, fix)

@@ -32,6 +32,8 @@ class Plugin:
     packages: tuple[str, ...] = ()
     """The distributions that it imports. Their versions are recorded and enter cache keys."""
     assets: tuple[Asset, ...] = ()
+    variants: tuple[str, ...] = ()
+    """Settings with requirements of their own, which `gibench list` shows apart."""
 
     @classmethod
     def description(cls) -> str:

@@ -3,8 +3,8 @@
 import inspect
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, is_dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, is_dataclass
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 from gibench.errors import InputError, unknown
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _SETTINGS_START = re.compile(r":(?=\s*[\w-]+\s*=)")
@@ -20,16 +21,20 @@ _KEY = re.compile(r"\s*([\w-]+)\s*=(.*)", re.DOTALL)
 
 @dataclass(frozen=True)
 class Spec:
-    """A plugin's name or path, with its settings as the user gave them."""
+    """A plugin's name or path, with its settings as the user gave them.
+
+    Relative paths start from `base`: the folder of the suite file, or else the working directory.
+    """
 
     name: str
-    settings: Mapping[str, Any]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    base: Path = Path()
 
     @classmethod
-    def parse(cls, text: str) -> "Spec":
+    def parse(cls, text: str, base: Path = Path()) -> "Spec":
         """Read `name:key=value,...`. Commas inside parentheses belong to the value."""
-        if _is_file(text):
-            return cls(text, {})
+        if _is_file(base / text):
+            return cls(text, {}, base)
         name, *rest = _SETTINGS_START.split(text.strip(), maxsplit=1)
         settings: dict[str, str] = {}
         for item in split(rest[0], ",") if rest else ():
@@ -42,7 +47,18 @@ class Spec:
             if key in settings:
                 raise InputError(f"The setting {key!r} is given twice in {text!r}.")
             settings[key] = match[2].strip()
-        return cls(name.strip(), settings)
+        return cls(name.strip(), settings, base)
+
+    @property
+    def path(self) -> Path:
+        """The name, read as a path."""
+        return _path(self.name, self.base)
+
+    def divide(self, keys: Collection[str]) -> tuple["Spec", "Spec"]:
+        """The same spec twice: with only these settings, and with only the others."""
+        chosen = {key: value for key, value in self.settings.items() if key in keys}
+        others = {key: value for key, value in self.settings.items() if key not in keys}
+        return Spec(self.name, chosen, self.base), Spec(self.name, others, self.base)
 
     def __str__(self) -> str:
         pairs = ",".join(f"{key}={to_text(value)}" for key, value in self.settings.items())
@@ -78,7 +94,7 @@ def parameters(cls: type) -> dict[str, inspect.Parameter]:
     return {k: p for k, p in found.items() if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
 
 
-def build(cls: type[T], settings: Mapping[str, Any], owner: str) -> T:
+def build(cls: type[T], settings: Mapping[str, Any], owner: str, base: Path = Path()) -> T:
     """Construct `cls`, converting each setting to the type that its constructor declares."""
     declared = parameters(cls)
     hints = get_type_hints(cls if is_dataclass(cls) else cls.__init__) if settings else {}
@@ -87,23 +103,35 @@ def build(cls: type[T], settings: Mapping[str, Any], owner: str) -> T:
         if key not in declared:
             raise unknown("setting", key, declared, f"for {owner}")
         hint = hints.get(key, type(declared[key].default))
-        values[key] = _convert(value, hint, f"{key} of {owner}")
+        values[key] = _convert(value, hint, f"{key} of {owner}", base)
     for key, parameter in declared.items():
         if parameter.default is parameter.empty and key not in values:
             raise InputError(f"{owner} needs the setting {key}: write {owner}:{key}=VALUE.")
     return cls(**values)
 
 
-def _convert(value: Any, hint: Any, what: str) -> Any:
+def build_pair(cls: type[T], common: type[U], spec: Spec, owner: str) -> tuple[T, U]:
+    """Construct a plugin, and the `common` settings that the runner offers for all of its kind."""
+    own, shared = parameters(cls), parameters(common)
+    for key in spec.settings:
+        if key not in own | shared:
+            raise unknown("setting", key, own | shared, f"for {owner}")
+    mine, rest = spec.divide(own)
+    return build(cls, mine.settings, owner, spec.base), build(
+        common, rest.settings, owner, spec.base
+    )
+
+
+def _convert(value: Any, hint: Any, what: str, base: Path) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         if value is None:
             return None
-        return _convert(value, next(a for a in arguments if a is not NoneType), what)
+        return _convert(value, next(a for a in arguments if a is not NoneType), what, base)
     if origin is tuple:
         items = split(value, "+") if isinstance(value, str) else value
         items = items if isinstance(items, list | tuple) else [items]
-        return tuple(_convert(item, arguments[0], what) for item in items)
+        return tuple(_convert(item, arguments[0], what, base) for item in items)
     if isinstance(value, str) and value.startswith("(") and value.endswith(")"):
         value = value[1:-1]
     if origin is Literal:
@@ -118,7 +146,7 @@ def _convert(value: Any, hint: Any, what: str) -> Any:
     if hint in (int, float):
         return _number(value, hint, what)
     if hint is Path:
-        return Path(str(value)).expanduser().absolute()
+        return _path(value, base)
     return str(value) if hint is str else value
 
 
@@ -132,8 +160,12 @@ def _number(value: object, kind: type, what: str) -> float:
     raise InputError(f"The setting {what} must be {wanted}, not {value!r}.")
 
 
-def _is_file(text: str) -> bool:
+def _path(value: object, base: Path) -> Path:
+    return (base / Path(str(value)).expanduser()).absolute()
+
+
+def _is_file(path: Path) -> bool:
     try:
-        return Path(text).is_file()
+        return path.is_file()
     except OSError:  # Too long to be a path.
         return False

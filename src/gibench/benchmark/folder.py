@@ -5,6 +5,7 @@ they replace the old ones; if that step is interrupted, the next use of the fold
 """
 
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,8 +21,11 @@ _OWN = ".gibench"
 _LITTER = {_OWN, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse, before any work is done, a folder that gibench cannot or should not write to."""
+def check_destination(folder: Path, model: bool = False) -> None:
+    """Refuse, before any work is done, a folder that gibench cannot or should not write to.
+
+    Results never replace a saved `model`, nor a model results.
+    """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder to write to.")
     ours = any((folder / _OWN / name).exists() for name in ("files.json", "ready"))
@@ -30,15 +34,22 @@ def check_destination(folder: Path) -> None:
             f"{folder} holds files that gibench did not write, so it was left alone. "
             f"Name a new or empty folder, such as {folder / 'report'}."
         )
+    if (folder / _OWN / "files.json").exists() and (folder / "model.json").exists() != model:
+        raise InputError(
+            f"{folder} holds {'results' if model else 'a model'}. Name another folder."
+        )
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"Cannot write to {folder}: {nearest} is not a writable folder.")
 
 
 @contextmanager
-def replacing(folder: Path) -> Iterator[Path]:
+def replacing(folder: Path, model: bool = False) -> Iterator[Path]:
     """Yield an empty folder whose files replace gibench's earlier ones if the block succeeds.
 
     Files that the user added stay. Files that the user changed are kept as `NAME.yours.EXT`.
     """
-    check_destination(folder)
+    check_destination(folder, model)
     is_new = not folder.exists()
     own = folder / _OWN
     own.mkdir(parents=True, exist_ok=True)

@@ -13,9 +13,6 @@ from gibench.benchmark.scoring.scores import Scores
 from gibench.errors import InputError, describe
 from gibench.records import ALL, FAILED
 
-CATEGORY_PREFIX = "by:"
-"""Marks the columns of `predictions` that hold subgroup membership."""
-
 
 @dataclass(frozen=True, repr=False)
 class Results:

@@ -1,0 +1,96 @@
+"""Runs gibench and an alternative side by side, each as a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`peak_bytes` is summed over the process and its workers. `output` is what it printed."""
+
+    seconds: float
+    peak_bytes: int
+    output: str
+
+    @property
+    def result(self) -> Any:
+        """What the process passed to `reply`."""
+        return json.loads(self.output.splitlines()[-1])
+
+
+def reply(result: object) -> None:
+    """Hand a JSON value, such as answers or an inner timing, to the measuring process."""
+    print("\n" + json.dumps(result))
+
+
+def python(*arguments: object) -> list[str]:
+    return [sys.executable, *map(str, arguments)]
+
+
+def gibench(*arguments: object) -> list[str]:
+    return python("-m", "gibench", *arguments)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="gibench-perf-") as folder:
+        yield Path(folder)
+
+
+def measure(
+    command: Sequence[str],
+    env: Mapping[str, object] | None = None,
+    repeats: int = 3,
+    before: Callable[[], object] = lambda: None,
+) -> Measurement:
+    """The run with the median wall time. `before` is called ahead of each, to empty a cache."""
+    runs = []
+    for _ in range(repeats):
+        before()
+        runs.append(_measure_once(command, {k: str(v) for k, v in (env or {}).items()}))
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def _measure_once(command: Sequence[str], env: dict[str, str]) -> Measurement:
+    with tempfile.TemporaryFile("w+") as output:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, stdout=output, env=os.environ | env)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = (process, *process.children(recursive=True))
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.05)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        return Measurement(seconds, peak, output.read())
+
+
+def report(
+    job: str, beside: str, ours: Measurement, theirs: Measurement, target: float, agree: bool
+) -> None:
+    """Print one line of the table. Differing answers end the benchmark: no ratio counts then."""
+    if not agree:
+        sys.exit(f"{job}: the answers differ from those of {beside}")
+    ratio = theirs.seconds / ours.seconds
+    print(
+        f"{job}\n"
+        f"  gibench {ours.seconds:.3g} s, {ours.peak_bytes / 1e6:,.0f} MB; "
+        f"{beside} {theirs.seconds:.3g} s, {theirs.peak_bytes / 1e6:,.0f} MB\n"
+        f"  {ratio:,.2f}x (target {target:,g}x: {'met' if ratio >= target else 'MISSED'}); "
+        "the answers agree",
+        flush=True,
+    )

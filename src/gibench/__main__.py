@@ -1,0 +1,5 @@
+"""`python -m gibench`."""
+
+from gibench.cli.main import main
+
+main()

@@ -1,0 +1,120 @@
+"""`gibench.plugins` and `gibench.fetch`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from gibench.adapters.base import ADAPTERS, Adapter
+from gibench.assets import Asset
+from gibench.datasets.base import DATASETS, Dataset
+from gibench.errors import InputError, Unavailable, unknown
+from gibench.lazy import pd
+from gibench.plugin import Consumer, Plugin, require_packages
+from gibench.registry import Registry
+from gibench.settings import Spec, build, parameters, to_text
+from gibench.subgroups.base import SUBGROUPS
+
+_REGISTRIES: tuple[Registry[Any], ...] = (ADAPTERS, DATASETS, SUBGROUPS)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A plugin. `reason` says why it cannot run here, and is empty if it can."""
+
+    kind: str
+    name: str
+    inputs: str = ""
+    settings: str = ""
+    description: str = ""
+    reason: str = ""
+    fix: str = ""
+
+
+def entries() -> Iterator[Entry]:
+    """Every registered method, data set and subgroup. This imports no heavy library."""
+    for registry in _REGISTRIES:
+        for name in registry.names():
+            try:
+                cls = registry.get(name)
+            except Unavailable as error:
+                yield Entry(registry.kind, name, reason=error.reason, fix=error.fix)
+                continue
+            for spec in (name, *(f"{name}:{variant}" for variant in cls.variants)):
+                yield _entry(registry.kind, cls, spec)
+
+
+def plugins() -> pd.DataFrame:
+    """Every method, data set and subgroup, with the fields of `Entry`: `gibench list`."""
+    return pd.DataFrame(map(asdict, entries()))
+
+
+def fetch(*names: str, announce: Callable[[Asset], None] | None = None) -> pd.DataFrame:
+    """Download what these data sets, methods or assets need; "all" stands for everything public.
+
+    `announce` is called before each download. The result has the columns asset, path and problem:
+    one download that fails does not stop the others.
+    """
+    rows = []
+    for asset in _assets(names):
+        path: Path | None = asset.find()
+        problem = ""
+        if not path:
+            if announce and asset.downloadable:
+                announce(asset)
+            try:
+                path = asset.fetch()
+            except (Unavailable, InputError) as error:
+                problem = str(error)
+        rows.append((asset.label, str(path or ""), problem))
+    return pd.DataFrame(rows, columns=["asset", "path", "problem"])
+
+
+def _entry(kind: str, cls: type[Plugin], spec: str) -> Entry:
+    plugin = _instance(cls, spec)
+    reason = fix = ""
+    try:
+        plugin.require() if plugin else require_packages(cls.packages)
+    except Unavailable as error:
+        reason, fix = error.reason, error.fix
+    if isinstance(plugin, Consumer):
+        inputs = (*plugin.inputs(), *(plugin.parts if isinstance(plugin, Adapter) else ()))
+    else:
+        inputs = cls.provides if issubclass(cls, Dataset) else getattr(cls, "needs", ())
+    settings = [
+        key if p.default in (p.empty, None) else f"{key}={to_text(p.default)}"
+        for key, p in parameters(cls).items()
+    ]
+    return Entry(kind, spec, ", ".join(inputs), ", ".join(settings), cls.description(), reason, fix)
+
+
+def _instance(cls: type[Plugin], spec: str) -> Plugin | None:
+    """The plugin with its default settings, unless it has one that the user must give."""
+    try:
+        return build(cls, Spec.parse(spec).settings, cls.name)
+    except InputError:
+        return None
+
+
+def _assets(names: tuple[str, ...]) -> list[Asset]:
+    known: dict[str, list[Asset]] = {}
+    for registry in _REGISTRIES:
+        for name in registry.names():
+            try:
+                plugin = _instance(registry.get(name), name)
+            except Unavailable:
+                continue
+            for asset in _assets_of(plugin) if plugin else ():
+                for key in (name, asset.name, *(["all"] if asset.downloadable else [])):
+                    known.setdefault(key, []).append(asset)
+    for name in names:
+        if name not in known:
+            raise unknown("download", name, sorted(known))
+    return list({asset.label: asset for name in names for asset in known[name]}.values())
+
+
+def _assets_of(plugin: Plugin) -> list[Asset]:
+    features = plugin.features if isinstance(plugin, Consumer) else ()
+    return [*plugin.assets, *(asset for feature in features for asset in _assets_of(feature))]

@@ -1,0 +1,196 @@
+"""The conformance suite: what the runner relies on every adapter to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from gibench.benchmark.answering import Examiner
+from gibench.benchmark.fingerprint import fingerprint
+from gibench.benchmark.methods import Method
+from gibench.benchmark.tasks import Task, unpack_array
+from gibench.benchmark.training import fitting
+from gibench.benchmark.worker import Parcel
+from gibench.records import ANSWERED, GENDERS
+
+_ORDINARY = [
+    "Maria",
+    "John",
+    "Anna",
+    "Peter",
+    "Fatima",
+    "Wei",
+    "Kim",
+    "Zoe",
+    "Ahmed",
+    "Qxzvb",
+    "John",
+]
+_ODD = [
+    " ",
+    "Nan",
+    "NA",
+    "None",
+    "J.",
+    "123",
+    "O'Brien",
+    '"',
+    "a,b;c",
+    "%s{0}\\",
+    "x\ny",
+    "a" * 5000,
+]
+_NON_LATIN = [
+    "José",
+    "Jose\u0301",
+    "Łukasz",
+    "Мария",
+    "Γιώργος",
+    "محمد",
+    "שרה",
+    "秀英",
+    "지민",
+    "🙂",
+]
+_TOLERANCE = 1e-3
+"""Neural networks round differently in batches of different sizes."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    passed: bool
+    detail: str = ""
+
+
+class _Violation(Exception):
+    pass
+
+
+def check_conformance(
+    examiner: Examiner, method: Method, real: pd.DataFrame | None, scratch: Path
+) -> list[Finding]:
+    """Try the method and its features on made-up rows, and on `real` ones if there are any."""
+    ordinary = _rows(method, _ORDINARY, _pictures(scratch, [(250, 250), (320, 200)]))
+    odd = {
+        "empty input": _rows(method, [""], _pictures(scratch, [(64, 64)], blank=True)),
+        "odd input": _rows(method, _ODD, _pictures(scratch, [(1, 1), (3, 700), (1600, 1200)])),
+        "non-Latin input": _rows(method, _NON_LATIN, _pictures(scratch, [(100, 120)])),
+    }
+    if "birth_year" in odd["odd input"]:
+        odd["odd input"].loc[:2, "birth_year"] = [np.nan, 1000, 3000]
+    if real is not None:
+        real = _with_parts(method, real)
+        ordinary = real.sample(min(len(real), 8), random_state=0)
+
+    task = examiner.task(method)
+    if method.adapter.trainable() and not task.model:
+        examples = _with_parts(method, pd.concat([ordinary] * 8)) if real is None else real
+        examples = examples.assign(person=np.arange(len(examples))) if real is None else examples
+        task = fitting(examiner.engine, task, examples, examiner.suite)
+
+    findings = []
+    features = [Task(feature, fingerprint(feature)) for feature in method.adapter.features]
+    for each in (*features, task):
+        prefix = "" if each is task else f"{each.plugin.name}: "
+        for name, check in _checks(examiner, method, each, ordinary, odd):
+            try:
+                check()
+                findings.append(Finding(prefix + name, True))
+            except _Violation as violation:
+                findings.append(Finding(prefix + name, False, str(violation)))
+        examiner.engine.release()
+    return findings
+
+
+def _checks(
+    examiner: Examiner,
+    method: Method,
+    task: Task,
+    ordinary: pd.DataFrame,
+    odd: dict[str, pd.DataFrame],
+) -> Iterator[tuple[str, Callable[[], object]]]:
+    engine = examiner.engine
+    worker = engine.local.worker(Parcel.pack(task, method.limits))
+
+    def run(rows: pd.DataFrame) -> pa.Table:
+        batch, outcome = engine.batch_for(task.plugin, rows)
+        if not outcome.has(ANSWERED).all():
+            raise _Violation(f"a feature failed: {max(outcome.column('reason').to_pylist())}")
+        reply = worker.attempt(batch)
+        if not isinstance(reply, pa.Table):
+            raise _Violation(str(reply))
+        return reply
+
+    def same_in_other_orders() -> None:
+        expected = run(ordinary)
+        for order in (np.arange(len(ordinary))[::-1], np.roll(np.arange(len(ordinary)), 3)):
+            _compare(expected.take(order), run(ordinary.iloc[order]))
+
+    def same_one_by_one() -> None:
+        singly = pa.concat_tables(run(ordinary.iloc[[row]]) for row in range(len(ordinary)))
+        _compare(run(ordinary), singly)
+
+    yield "one answer per row", lambda: run(ordinary)
+    yield "same answers in any order", same_in_other_orders
+    yield "same answers one row at a time", same_one_by_one
+    for name, rows in odd.items():
+        yield name, lambda rows=rows: run(rows)  # type: ignore[misc]
+
+
+def _compare(expected: pa.Table, found: pa.Table) -> None:
+    for number, (a, b) in enumerate(zip(expected.to_pylist(), found.to_pylist(), strict=True), 1):
+        if a["array"] is not None:
+            x, y = unpack_array(a["array"]), unpack_array(b["array"])
+            scale = max(1, float(np.abs(np.nan_to_num(x)).max(initial=0)))
+            if x.shape != y.shape or not np.allclose(x, y, 0, 20 * _TOLERANCE * scale, True):
+                raise _Violation(f"the array of row {number} changed")
+        elif (
+            a["predicted"] != b["predicted"]
+            or abs((a["p_female"] or 0) - (b["p_female"] or 0)) > _TOLERANCE
+        ):
+            was, now = (
+                f"{r['predicted'] or r['status']} (p_female {r['p_female']})" for r in (a, b)
+            )
+            raise _Violation(f"row {number} changed from {was} to {now}")
+
+
+def _rows(method: Method, names: list[str], images: list[str]) -> pd.DataFrame:
+    """A row for each name, or for each picture if the method looks at nothing else."""
+    count = len(images) if method.inputs == "images" else max(len(names), len(images))
+    texts = np.resize(names, count)
+    rows = pd.DataFrame(
+        {
+            "id": np.arange(count).astype(str),
+            "gender": np.resize(GENDERS, count),
+            "given_name": texts,
+            "name": [text and f"{text} Silva" for text in texts],
+            "image": np.resize(images, count),
+            "birth_year": np.resize([1900.0, 1985.0, 1950.0], count),
+        }
+    )
+    others = {*method.adapter.inputs(), *method.adapter.optional} - set(rows)
+    return _with_parts(method, rows.assign(**dict.fromkeys(others, "")))
+
+
+def _with_parts(method: Method, rows: pd.DataFrame) -> pd.DataFrame:
+    """Stand in for the parts, which have their own conformance checks."""
+    random = np.random.default_rng(0)
+    values = [0, 0.1, 0.4, 0.8, 1, np.nan]
+    return rows.assign(**{part: random.choice(values, len(rows)) for part in method.adapter.parts})
+
+
+def _pictures(folder: Path, sizes: list[tuple[int, int]], blank: bool = False) -> list[str]:
+    from PIL import Image
+
+    paths = []
+    for width, height in sizes:
+        coarse = np.random.default_rng(width).integers(0, 1 if blank else 256, (8, 8, 3), np.uint8)
+        paths.append(str(folder / f"{width}x{height}.bmp"))
+        Image.fromarray(coarse).resize((width, height)).save(paths[-1])
+    return paths

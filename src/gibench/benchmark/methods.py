@@ -1,0 +1,207 @@
+"""From what the user typed to adapters, with the settings that the runner adds to all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from gibench.adapters.base import ADAPTERS, Adapter
+from gibench.benchmark.fingerprint import state
+from gibench.benchmark.models import ModelCard
+from gibench.benchmark.provenance import Inputs, MethodRecord
+from gibench.benchmark.suite import MethodLike
+from gibench.benchmark.worker import Limits
+from gibench.errors import InputError, Unavailable
+from gibench.settings import Spec, build_pair, parameters, to_text
+
+NAME_COLUMNS = ("name", "given_name")
+
+
+@dataclass(frozen=True)
+class Handling:
+    """Settings of every method."""
+
+    threshold: float | None = None
+    """Abstain unless the likelier gender has at least this probability."""
+    timeout: float | None = None
+    """Seconds for one row, in place of the adapter's own limit."""
+    memory: float | None = None
+    """GiB for one worker."""
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and not 0.5 <= self.threshold <= 1:
+            raise InputError(f"threshold must lie between 0.5 and 1, not {self.threshold:g}.")
+        if any(limit is not None and limit <= 0 for limit in (self.timeout, self.memory)):
+            raise InputError("timeout and memory must be more than 0.")
+
+
+@dataclass(frozen=True)
+class TrainedHandling(Handling):
+    """Settings of every trainable method."""
+
+    model: Path | None = None
+    """Use the model that `gibench train` saved here."""
+    train: str | None = None
+    """Train on this data set. On that data set itself, the method is still cross-validated."""
+    folds: int = 5
+    fold: int | None = None
+    """Score only this fold, counting from 1."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.model and self.train:
+            raise InputError("Give either model or train, not both.")
+        if self.folds < 2 or (self.fold is not None and not 1 <= self.fold <= self.folds):
+            raise InputError("folds must be at least 2, and fold between 1 and folds.")
+
+
+@dataclass(frozen=True)
+class Method:
+    """An adapter as a run uses it. `state` covers what its settings may not show."""
+
+    label: str
+    adapter: Adapter
+    handling: Handling
+    state: str = ""
+    card: ModelCard | None = None
+    parts: tuple[Method, ...] = ()
+    base: Path = Path()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        inherited = (column for part in self.parts for column in part.columns)
+        return tuple(dict.fromkeys((*self.adapter.inputs(), *inherited)))
+
+    @property
+    def uses_images(self) -> bool:
+        return "image" in self.columns
+
+    @property
+    def inputs(self) -> Inputs:
+        if not self.uses_images:
+            return "names"
+        return "images + names" if set(NAME_COLUMNS) & set(self.columns) else "images"
+
+    @property
+    def limits(self) -> Limits:
+        memory = self.handling.memory and self.handling.memory * 2**30
+        return Limits(self.handling.timeout or self.adapter.timeout, memory)
+
+    def require(self) -> None:
+        for part in self.parts:
+            try:
+                part.require()
+            except Unavailable as error:
+                raise Unavailable(f"its part {part.label}: {error.reason}", error.fix) from error
+        self.adapter.require()
+
+    def record(self) -> MethodRecord:
+        adapter = self.adapter
+        settings = adapter.settings() | asdict(self.handling)
+        parts = [part.record() for part in self.parts]
+        return MethodRecord(
+            label=self.label,
+            name=adapter.name,
+            inputs=self.inputs,
+            title=adapter.title,
+            description=adapter.description(),
+            licence=adapter.licence,
+            citation=adapter.citation,
+            url=adapter.url,
+            training_data=self.card.describe() if self.card else adapter.training_data,
+            recorded_in=adapter.recorded_in,
+            settings={key: to_text(value) for key, value in settings.items() if value is not None},
+            versions={k: v for p in parts for k, v in p.versions.items()} | adapter.versions(),
+            checksums={k: v for p in parts for k, v in p.checksums.items()}
+            | adapter.checksums()
+            | (self.card.files if self.card else {}),
+        )
+
+
+def resolve_methods(given: Iterable[MethodLike]) -> list[Method]:
+    """The methods that these stand for, once each and with distinct labels."""
+    methods: dict[str, Method] = {}
+    seen = set()
+    for method in (method for item in given for method in _resolve(item)):
+        identity = (type(method.adapter), method.state, method.handling)
+        if identity in seen:
+            continue
+        seen.add(identity)
+        label, copies = method.label, 1
+        while label in methods:
+            label = f"{method.label} ({(copies := copies + 1)})"
+        methods[label] = replace(method, label=label)
+    return list(methods.values())
+
+
+def resolve_method(given: MethodLike, base: Path = Path()) -> Method:
+    """The one method that this stands for."""
+    method, *others = _resolve(Spec.parse(given, base) if isinstance(given, str) else given)
+    if others:
+        names = ", ".join(m.adapter.name for m in (method, *others))
+        raise InputError(f"{given} holds several methods ({names}), but one is needed here.")
+    return method
+
+
+def _resolve(item: MethodLike) -> list[Method]:
+    if isinstance(item, Adapter):
+        label = str(Spec(item.name or type(item).__name__, _changed_settings(item)))
+        return [_complete(Method(label, item, _handling(type(item))(), state(item)))]
+    if isinstance(item, type) and issubclass(item, Adapter):
+        return [_build(item, Spec(item.name))]
+    if not isinstance(item, str | Path | Spec):
+        raise InputError(f"A method is a name, a .py file or an Adapter, not {item!r}.")
+    spec = item if isinstance(item, Spec) else Spec.parse(str(item))
+    classes = ADAPTERS.resolve(str(spec.path) if spec.name.endswith(".py") else spec.name)
+    return [_build(cls, spec) for cls in classes]
+
+
+def _build(cls: type[Adapter], spec: Spec) -> Method:
+    name = cls.name or cls.__name__
+    card = None
+    settings = dict(spec.settings)
+    if cls.trainable() and "model" in settings:
+        card = ModelCard.read(Spec(str(settings["model"]), base=spec.base).path)
+        settings = card.settings_for(name, settings)
+    adapter, handling = build_pair(cls, _handling(cls), replace(spec, settings=settings), name)
+
+    # A label shows the last part of a path, and none of the limits, which change no answer.
+    values = adapter.settings() | asdict(handling)
+    shown = {
+        key: values[key] if isinstance(values.get(key), Path) else value
+        for key, value in spec.settings.items()
+        if key not in ("timeout", "memory")
+    }
+    given = {key: value for key, value in settings.items() if key not in asdict(handling)}
+    hidden = {key: value for key, value in given.items() if key not in adapter.settings()}
+    identity = repr((sorted(hidden.items()), adapter.settings()))
+    return _complete(
+        Method(str(Spec(name, shown)), adapter, handling, identity, card, (), spec.base)
+    )
+
+
+def _complete(method: Method) -> Method:
+    adapter = method.adapter
+    adapter.name = adapter.name or type(adapter).__name__
+    if isinstance(adapter.needs, str) or not (adapter.inputs() or adapter.parts):
+        raise InputError(f'{adapter.name} must list its inputs, as in needs = ("given_name",).')
+    if {"gender", "truth"} & {*adapter.inputs(), *adapter.optional}:
+        raise InputError(f"{adapter.name} asks for the label, which no adapter may see.")
+    if type(adapter).predict is Adapter.predict:
+        raise InputError(f"{adapter.name} has no predict method.")
+    return replace(method, parts=tuple(resolve_method(p, method.base) for p in adapter.parts))
+
+
+def _handling(cls: type[Adapter]) -> type[Handling]:
+    return TrainedHandling if cls.trainable() else Handling
+
+
+def _changed_settings(adapter: Adapter) -> dict[str, object]:
+    declared = parameters(type(adapter))
+    plain = (str, int, float, tuple, Path)
+    return {
+        key: value
+        for key, value in adapter.settings().items()
+        if isinstance(value, plain) and value != declared[key].default
+    }

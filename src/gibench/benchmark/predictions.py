@@ -1,0 +1,80 @@
+"""Assembling the `predictions` frame that `Results` describes."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from gibench.benchmark.asking import Answers
+from gibench.benchmark.methods import Method
+from gibench.benchmark.scoring.rows import CATEGORY_PREFIX
+from gibench.benchmark.slicing import Slices
+from gibench.records import GENDERS, STATUSES
+
+
+def prediction_rows(dataset: str, method: Method, answers: Answers) -> pd.DataFrame:
+    """One method's rows, indexed by their positions in the cohort."""
+    rows, table, places = answers.rows, answers.computed.table, answers.computed.places
+
+    def spread(name: str, categories: Sequence[str] | None = None) -> pd.Categorical:
+        values = table[name].combine_chunks().dictionary_encode().to_pandas().array
+        return (values.set_categories(categories) if categories else values).take(places)
+
+    def constant(label: str) -> pd.Categorical:
+        return pd.Categorical([label]).repeat(len(rows))
+
+    columns = {
+        "dataset": constant(dataset),
+        "method": constant(method.label),
+        "id": rows["id"],
+        "truth": rows["gender"],
+        "predicted": spread("predicted", GENDERS),
+        "p_female": table["p_female"].cast(pa.float64()).to_numpy()[places],
+        "status": spread("status", STATUSES),
+        "reason": spread("reason"),
+    }
+    kept = ["person", "fold"]
+    kept += ["given_name"] if "given_name" in method.adapter.inputs() else []
+    kept += ["image", "crop"] if method.uses_images else []
+    columns |= {name: rows[name] for name in kept if name in rows}
+    if table["details"].null_count < len(table):
+        columns["details"] = spread("details")
+    return pd.DataFrame(columns, index=rows.index, copy=False)
+
+
+def with_subgroups(rows: pd.DataFrame, method: Method, slices: Slices) -> pd.DataFrame:
+    """Add the categories that apply to what this method looks at."""
+    columns = {
+        CATEGORY_PREFIX + category.name: slices.values[category.name].array.take(rows.index)
+        for category in slices.categories
+        if category.applies_to == "all" or category.applies_to in method.inputs
+    }
+    return rows.assign(**columns)
+
+
+def joined(pieces: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Concatenate frames, which need not have the same columns, keeping categoricals compact."""
+    if len(pieces) == 1:
+        return pieces[0].reset_index(drop=True)
+    types = {}
+    for name in dict.fromkeys(name for piece in pieces for name in piece):
+        found = [piece[name].dtype for piece in pieces if name in piece]
+        if all(isinstance(dtype, pd.CategoricalDtype) for dtype in found):
+            categories = found[0].categories.append([dtype.categories for dtype in found[1:]])
+            types[name] = pd.CategoricalDtype(categories.unique())
+        else:
+            types[name] = "Int64" if name in ("person", "fold") else found[0]
+            types[name] = "str" if name == "given_name" else types[name]
+    complete = [
+        pd.DataFrame(
+            {
+                name: piece[name].astype(dtype)
+                if name in piece
+                else pd.Series(index=piece.index, dtype=dtype)
+                for name, dtype in types.items()
+            },
+            copy=False,
+        )
+        for piece in pieces
+    ]
+    return pd.concat(complete, ignore_index=True)

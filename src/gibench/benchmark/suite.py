@@ -1,0 +1,111 @@
+"""What to run: a suite, read from a TOML file or given as arguments."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, get_args
+
+from gibench.adapters.base import Adapter
+from gibench.datasets.base import Dataset
+from gibench.errors import InputError, unknown
+from gibench.lazy import pd
+from gibench.names.preparation import Mode
+from gibench.settings import Spec, build
+
+PACKAGED = Path(__file__).parent.parent / "suites"
+
+MethodLike = str | Path | Spec | Adapter | type[Adapter]
+DatasetLike = str | Path | Spec | Dataset | type[Dataset] | pd.DataFrame
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suite:
+    """Every method is run on every data set that has its inputs."""
+
+    datasets: Sequence[DatasetLike] = ()
+    methods: Sequence[MethodLike] = ()
+    by: tuple[str, ...] = ()
+    names: Mode = "parsed"
+    subgroups: tuple[str, ...] | None = None
+    """None means all that apply and can be computed here."""
+    membership: tuple[Path, ...] = ()
+    degrade: tuple[str, ...] = ()
+    limit: int | None = None
+    seed: int = 0
+    table: Mapping[str, Any] = field(default_factory=dict)
+    """How to read the data sets that are files or frames: the settings of `Table`."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """Methods that take too long for this suite, each with the command that runs it."""
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.names not in get_args(Mode):
+            raise unknown("name preparation", self.names, get_args(Mode))
+        for name, value, least in (("limit", self.limit, 1), ("jobs", self.jobs, 1)):
+            if value is not None and value < least:
+                raise InputError(f"{name} must be at least {least}, not {value}.")
+        if self.seed < 0:
+            raise InputError(f"seed must not be negative, but is {self.seed}.")
+
+    @classmethod
+    def read(cls, source: str | Path) -> Suite:
+        """Read a TOML file, or the packaged suite of that name."""
+        path = Path(source)
+        if not path.is_file():
+            packaged = {file.stem: file for file in sorted(PACKAGED.glob("*.toml"))}
+            if str(source) not in packaged:
+                raise unknown("suite or file", str(source), packaged)
+            path = packaged[str(source)]
+        try:
+            document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise InputError(f"{path.name} is not a TOML suite: {error}.") from error
+        base = path.absolute().parent
+        for key in ("datasets", "methods"):
+            document[key] = [_spec(item, base) for item in listed(document.get(key, ()))]
+        for key in ("by", "subgroups", "membership", "degrade"):
+            if key in document:
+                document[key] = listed(document[key])
+        if "subgroups" in document:
+            beside = (s if not str(s).endswith(".py") else base / s for s in document["subgroups"])
+            document["subgroups"] = list(beside)
+        for key in ("table", "left_out"):
+            if not isinstance(document.get(key, {}), dict):
+                raise InputError(f"In {path.name}, {key} must be a section: [{key}].")
+        return build(cls, document, path.name, base)
+
+    def but(self, **changes: Any) -> Suite:
+        """A copy with each of these fields replaced, unless its new value is None."""
+        given = {key: value for key, value in changes.items() if value is not None}
+        if "methods" in given:
+            given["left_out"] = {}
+        return replace(self, **given)
+
+    def options(self) -> dict[str, Any]:
+        """The fields that shape the results, other than the data sets and methods, as JSON."""
+        skipped = ("datasets", "methods", "jobs", "scheduler")
+        found = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in skipped}
+        return found | {
+            "by": list(self.by),
+            "degrade": list(self.degrade),
+            "membership": [path.name for path in self.membership],
+            "subgroups": self.subgroups and [Path(name).name for name in self.subgroups],
+            "table": {key: str(value) for key, value in self.table.items()},
+        }
+
+
+def listed(value: Any) -> tuple[Any, ...]:
+    """Take one item where a list of them is expected."""
+    return tuple(value) if isinstance(value, list | tuple) else (value,)
+
+
+def _spec(item: object, base: Path) -> Spec:
+    if isinstance(item, str):
+        return Spec.parse(item, base)
+    if isinstance(item, dict) and isinstance(item.get("name"), str):
+        return Spec(item["name"], {key: v for key, v in item.items() if key != "name"}, base)
+    raise InputError(f'Write a data set or method as "NAME" or {{name = "NAME", ...}}, not {item}.')

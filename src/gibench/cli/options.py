@@ -1,0 +1,52 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+
+def _column(flag: str, holds: str, usual: str) -> object:
+    text = f"In your file, the column of {holds}, if it is not called {usual}."
+    return Option(flag, metavar="COLUMN", help=text)
+
+
+Out = Annotated[Path, Option("--out", "-o", metavar="DIR", help="The folder to write.")]
+By = Annotated[
+    list[str] | None,
+    Option("--by", metavar="COLUMN", help="Split by this column; a+b is an intersection."),
+]
+Names = Annotated[
+    str | None,
+    Option("--names", metavar="parsed|first-token", help="How given names are prepared."),
+]
+Limit = Annotated[
+    int | None,
+    Option("--limit", metavar="N", help="Use a seeded sample of N rows, stratified by gender."),
+]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="The seed of samples and folds.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", metavar="N", help="Use N cores, not all.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+]
+Gallery = Annotated[
+    bool, Option("--gallery", help="Add pages of errors, which show names and faces.")
+]
+
+Truth = Annotated[str | None, _column("--truth", "true labels", "gender or sex")]
+Person = Annotated[str | None, _column("--person", "people's identifiers", "person")]
+NameColumn = Annotated[str | None, _column("--name-column", "full names", "name")]
+GivenNameColumn = Annotated[
+    str | None, _column("--given-name-column", "given names", "given_name or first_name")
+]
+ImageColumn = Annotated[str | None, _column("--image-column", "image paths", "image")]
+BirthYearColumn = Annotated[str | None, _column("--birth-year-column", "years", "birth_year")]
+CountryColumn = Annotated[str | None, _column("--country-column", "countries", "country")]
+Labels = Annotated[
+    str | None,
+    Option("--labels", metavar="CODE=LABEL,...", help="What codes mean: 0=female,1=male."),
+]
+Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The worksheet to read.")]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="Your file's encoding, such as cp1250.")
+]

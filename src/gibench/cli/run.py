@@ -1,0 +1,67 @@
+"""`gibench run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from gibench.cli import options
+from gibench.reports.charts import warm_up
+
+
+def command(
+    out: options.Out,
+    suite: Annotated[
+        str, Argument(help="A TOML file, or a packaged suite: default, full, gesis or afif4.")
+    ] = "default",
+    datasets: Annotated[
+        list[str] | None,
+        Option("--dataset", "-d", metavar="DATASET", help="A data set, file or image folder."),
+    ] = None,
+    methods: Annotated[
+        list[str] | None,
+        Option("--method", "-m", metavar="METHOD", help="NAME[:key=value,...] or a .py file."),
+    ] = None,
+    by: options.By = None,
+    names: options.Names = None,
+    subgroups: Annotated[
+        list[str] | None,
+        Option("--subgroups", metavar="NAME|none", help="Compute only these subgroups."),
+    ] = None,
+    membership: Annotated[
+        list[Path] | None,
+        Option("--membership", metavar="FILE", help="Your own list of who is in which subgroup."),
+    ] = None,
+    degrade: Annotated[
+        list[str] | None,
+        Option("--degrade", metavar="KIND|all", help="Also score degraded copies of the images."),
+    ] = None,
+    limit: options.Limit = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    gallery: options.Gallery = False,
+    truth: options.Truth = None,
+    person: options.Person = None,
+    name_column: options.NameColumn = None,
+    given_name_column: options.GivenNameColumn = None,
+    image_column: options.ImageColumn = None,
+    birth_year_column: options.BirthYearColumn = None,
+    country_column: options.CountryColumn = None,
+    labels: options.Labels = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Score methods on labelled data sets, and write a report.
+
+    -d and -m replace the suite's data sets and methods, and can be repeated.
+    """
+    arguments = dict(locals())
+    warm_up()
+    from gibench.api.running import run
+    from gibench.reports.terminal import print_summary
+
+    results = run(**arguments)
+    print_summary(results)
+    print(f"Report: {out / 'index.html'}")
+    raise Exit(1 if results.failed else 0)
