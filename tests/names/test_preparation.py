@@ -1,4 +1,5 @@
 import unicodedata
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -19,16 +20,19 @@ def asked(text, column="name"):
 
 
 FULL_NAMES = {
-    "Maria": ["Maria Ruiz", "MARIA RUIZ", "maria ruiz", "Maria", "mARIA rUIZ", "Maria Garcia Lopez",
+    "Maria": ["Maria Ruiz", "MARIA RUIZ", "maria ruiz", "Maria", "mARIA rUIZ",
+              "Maria Garcia Lopez", "Maria B. Garcia-Lopez", "Doctora Maria Ruiz",
               "  Maria\u00a0 Ruiz\t", "\ufeffMaria\nRuiz", "J. Maria Ruiz", "J Maria Ruiz",
               "J.Maria Ruiz", "JM Maria Ruiz", "J.-P. Maria Ruiz", "Ruiz, J. Maria", "Ruiz,Maria",
               "Maria de la Cruz", "de la Cruz, Maria", "MARIA de la CRUZ", "DE LA CRUZ Maria",
               "Sra. Maria Ruiz", "Doña Maria Ruiz", "Dott.ssa Maria Rossi", "Mme Maria Roux",
               "Frau Prof. Dr. med. Maria Weber", "Dipl.-Ing. Maria Weber", "Ma. Maria Cruz",
-              "🌸 Maria Ruiz 🌸", "maria.ruiz", "Maria_Ruiz", "Maria Ruiz1,2*", "Ｍａｒｉａ Ｒｕｉｚ",
+              "🌸 Maria Ruiz 🌸", "maria.ruiz", "Maria_Ruiz", "Maria Ruiz1,2*",
+              "Ｍａｒｉａ Ｒｕｉｚ",
               "Maria Ruiz <m@example.org>", '"Ruiz, Maria"', "Princess Maria of Parma",
               "E\u0301. Maria Ruiz", "Ruiz; Maria"],
-    "John": ["Smith, John", "SMITH, JOHN", "Smith, John, Jr.", "Smith, Jr., John", "John Smith, PhD",
+    "John": ["Smith, John", "SMITH, JOHN", "John Lee, Baron Lee", "The Rev. John Smith",
+             "Smith, John, Jr.", "Smith, Jr., John", "John Smith, PhD",
              "Smith Jr., John", "John Smith Jr.", "John Smith, M.D., Ph.D.", "John Smith MD",
              "John Smith III", "Smith, Dr. John", "Smith, John A.", "Smith, John, 1950-2020",
              "SMITH John", "John SMITH", "Dr. JOHN SMITH", "DR JOHN SMITH", "JOHN McDONALD",
@@ -144,6 +148,14 @@ def test_chunks_do_not_change_the_result(monkeypatch):
     whole = prepare(texts)
     monkeypatch.setattr(preparation, "_CHUNK_ROWS", 7)
     assert prepare(texts) == whole
+
+
+def test_the_short_cut_for_plain_names_changes_nothing(monkeypatch):
+    words = ["Anna", "Ruiz", "Dr", "Lady", "Van", "Von", "Don", "Th", "J.", "Zoé-Ann", "Junior"]
+    texts = [" ".join(name) for size in (2, 3) for name in product(words, repeat=size)]
+    quick = prepare(texts)
+    monkeypatch.setattr(preparation, "_PLAIN_NAME", r"a\Ab")
+    assert prepare(texts) == quick
 
 
 def test_an_essay_in_the_name_column_is_harmless():

@@ -27,8 +27,8 @@ def in_full_name(shape: str, *, lone_word: bool = True) -> list[int]:
     mixed = _is_mixed(shape)
     first, *later = _split_at_commas(_tokens(shape, without=" _"))
     for part in later:
-        # Not "Jr.", "1950-2020" or "Duke of York".
-        if not re.fullmatch(r"[SJT]*|#.*|.*o.*", _shape(part)):
+        # Not "Jr.", "1950-2020", "Baron Lee" or "Duke of York".
+        if not re.fullmatch(r"[SJTN]*|#.*|[NR][WUwxp].*|.*o.*", _shape(part)):
             return _given([token for token in part if token[1] != "#"], mixed)
     if len(shape.replace(" ", "")) == 1:
         return _given(first, mixed) if lone_word and shape.strip() != "#" else []
@@ -36,8 +36,8 @@ def in_full_name(shape: str, *, lone_word: bool = True) -> list[int]:
 
 
 def _without_comma(tokens: _Tokens, mixed: bool) -> list[int]:
-    tokens = tokens[: len(_shape(tokens).rstrip("SJ"))]
-    tokens = _after(r"(?:[TR]|[IS](?=[IS]*T))*(?:D(?=.*[WUw].*[WUw]))?", tokens)
+    tokens = tokens[: len(_shape(tokens).rstrip("S"))]
+    tokens = _after(r"(?:[TNR]|[IS](?=[IS]*T))*(?:D(?=.*[WUw].*[WUw]))?", tokens)
     shape = _shape(tokens)
     if surname := re.match(r"[UAxPp]*U(?=[TI]*[WPD])", shape):  # SMITH John
         return _given(tokens[surname.end() :], mixed)
@@ -47,14 +47,14 @@ def _without_comma(tokens: _Tokens, mixed: bool) -> list[int]:
         return _given(tokens[: shape.index("U")], mixed)
     named = _after(r"[ISA]*" if mixed else r"(?:[IS][ISA]*)?", tokens)
     starts_surname = "xoPp" if len(named) < len(tokens) else "xop" if mixed else "xo"
-    if len(named) < 2 or named[0][1] in starts_surname + "TR":
+    if len(named) < 2 or named[0][1] in starts_surname + "TNR":
         return []
     # A word in the middle may be a second given name or a first surname, so it is left alone.
     return [named[0][0]]
 
 
 def _given(tokens: _Tokens, mixed: bool) -> list[int]:
-    not_names = "TISA" if mixed else "TIS"
+    not_names = "TNISA" if mixed else "TNIS"
     named = _after(r"(?:[RD](?=[WUw]))?", [token for token in tokens if token[1] not in not_names])
     # What follows a particle is a surname, a father's name or a devotion: "Maria de Jesús".
     count = len(_shape(named)) - len(_after(r"(?:.[^xoPp]*)?", named))

@@ -15,6 +15,8 @@ Mode = Literal["parsed", "first-token"]
 _MOST_SPELLINGS = 8
 _CHUNK_ROWS = 1 << 20
 _LONGEST_NAME = 300
+_WORD = "[A-ZÀ-ÖØ-Þ][a-zß-öø-ÿ]"
+_PLAIN_NAME = rf"^{_WORD}+(?:-{_WORD}+)? (?:{_WORD}+ |[A-Z]\.? )*(?:{_WORD}+-)?{_WORD}{{3,}}$"
 
 
 def given_names(frame: pd.DataFrame, mode: Mode) -> pd.Series:
@@ -24,9 +26,10 @@ def given_names(frame: pd.DataFrame, mode: Mode) -> pd.Series:
     """
     starts = range(0, len(frame) or 1, _CHUNK_ROWS)
     chunks = [_prepare(frame.iloc[start : start + _CHUNK_ROWS], mode) for start in starts]
-    prepared = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
-    categories = pd.Index(prepared.dictionary, dtype="str")
-    values = pd.Categorical.from_codes(prepared.indices.to_numpy(), categories, validate=False)
+    prepared = pa.concat_arrays(chunks)
+    codes, used = pd.factorize(prepared.indices.to_numpy())
+    categories = pd.Index(prepared.dictionary.take(used), dtype="str")
+    values = pd.Categorical.from_codes(codes, categories, validate=False)
     return pd.Series(values, index=frame.index, name="given_name")
 
 
@@ -59,35 +62,48 @@ def _for_distinct(
     return pd.Series(function(distinct).take(codes), index=names.index, name=names.name)
 
 
-def _prepare(frame: pd.DataFrame, mode: Mode) -> pa.Array:
+def _prepare(frame: pd.DataFrame, mode: Mode) -> pa.DictionaryArray:
     if "given_name" not in frame:
-        return _extract(_text(frame["name"]), mode, grammar.in_full_name)
+        return _from_full_names(_text(frame["name"]), mode, lone_word=True)
     written = _text(frame["given_name"])
-    given = _extract(written, mode, grammar.in_given_names)
+    given = _from_given_names(written, mode)
     blank = pc.equal(pc.utf8_trim_whitespace(written), "")
     if "name" not in frame or not blank.true_count:
         return given
     # Beside a column of given names, `name` is often the surname alone.
-    choose = partial(grammar.in_full_name, lone_word=False)
-    others = _extract(_text(frame["name"]).filter(blank), mode, choose)
-    return pc.replace_with_mask(given, blank, others)
+    others = _from_full_names(_text(frame["name"]).filter(blank), mode, lone_word=False)
+    return _interleave(blank, others, given.filter(pc.invert(blank)))
 
 
-def _text(column: pd.Series | pd.Index) -> pa.Array:
-    text = pa.chunked_array(pa.table({"text": column.astype("str").array})["text"])
-    return text.cast(pa.large_string()).combine_chunks().fill_null("")
+def _from_given_names(names: pa.Array, mode: Mode) -> pa.DictionaryArray:
+    if mode == "first-token":
+        return _first_token(names).dictionary_encode()
+    encoded = names.dictionary_encode()
+    return _parse(encoded.dictionary, grammar.in_given_names, full=False).take(encoded.indices)
 
 
-def _first_token(names: pa.Array) -> pa.Array:
-    return pc.list_element(pc.split_pattern(names, " ", max_splits=1), 0)
+def _from_full_names(names: pa.Array, mode: Mode, *, lone_word: bool) -> pa.DictionaryArray:
+    if mode == "first-token":
+        return _first_token(names).dictionary_encode()
+    # Most names are like "Anna M. Ruiz", where only the first word needs looking at.
+    plain = pc.match_substring_regex(names, _PLAIN_NAME)
+    first = _first_token(names.filter(plain)).dictionary_encode()
+    is_name = pa.array(kinds(first.dictionary) == ord("W")).take(first.indices)
+    plain = pc.replace_with_mask(plain, plain, is_name)
+    choose = partial(grammar.in_full_name, lone_word=lone_word)
+    others = _parse(names.filter(pc.invert(plain)), choose, full=True)
+    return _interleave(plain, first.filter(is_name), others)
 
 
-def _extract(names: pa.Array, mode: Mode, choose: Callable[[str], list[int]]) -> pa.Array:
-    if mode == "first-token" or not len(names):
-        return _first_token(names)
+def _parse(
+    names: pa.Array, choose: Callable[[str], list[int]], *, full: bool
+) -> pa.DictionaryArray:
+    """Join the tokens that `choose` picks. Python runs per distinct token and shape, not row."""
+    if not len(names):
+        return names.dictionary_encode()
     if pc.max(pc.binary_length(names)).as_py() > _LONGEST_NAME:
         names = pc.utf8_slice_codeunits(names, 0, _LONGEST_NAME)
-    rows = tokenise(names, full=choose is not grammar.in_given_names)
+    rows = tokenise(names, full=full)
     tokens = rows.flatten().dictionary_encode()
     codes, starts = tokens.indices.to_numpy(), rows.offsets.to_numpy()
 
@@ -102,4 +118,22 @@ def _extract(names: pa.Array, mode: Mode, choose: Callable[[str], list[int]]) ->
     picked, distinct = pd.factorize(picked)
     cleaned = map(spelling.clean, tokens.dictionary.take(distinct).to_pylist())
     words = pa.array(cleaned, pa.large_string()).take(picked)
-    return pc.binary_join(pa.ListArray.from_arrays(offsets, words), pa.scalar(" ", words.type))
+    joined = pc.binary_join(pa.ListArray.from_arrays(offsets, words), pa.scalar(" ", words.type))
+    return joined.dictionary_encode()
+
+
+def _interleave(mask: pa.Array, where_true: pa.Array, where_false: pa.Array) -> pa.Array:
+    chosen = mask.to_numpy(zero_copy_only=False)
+    order = np.empty(len(chosen), np.int32)
+    order[chosen] = np.arange(len(where_true))
+    order[~chosen] = np.arange(len(where_true), len(chosen))
+    return pa.concat_arrays([where_true, where_false]).take(order)
+
+
+def _text(column: pd.Series | pd.Index) -> pa.Array:
+    text = pa.chunked_array(pa.table({"text": column.astype("str").array})["text"])
+    return text.cast(pa.large_string()).combine_chunks().fill_null("")
+
+
+def _first_token(names: pa.Array) -> pa.Array:
+    return pc.list_element(pc.split_pattern(names, " ", max_splits=1), 0)

@@ -7,7 +7,7 @@ has the shape "TIWW". Millions of names have only hundreds of shapes.
 W U w  A word: capitalised, in capitals, or in lower case or a script without case
 I      Initials, or an abbreviation
 A      A few capitals that may be initials or a word: "JA", "AL", "VAN"
-T      A title
+T N    A title, or one of nobility
 R D    A rank ("Prince"), or a name that is sometimes a title ("Don")
 S J    A suffix ("PhD"), or a name that is sometimes one ("Junior")
 x o    A particle, or the word "of"
@@ -114,6 +114,8 @@ def _listed_kind(token: str, key: str) -> str:
         and all(part in words.TITLES or part in words.DOTTED_TITLES for part in key.split("-"))
     ):
         return "I" if len(key) == 2 and token.isupper() and "." not in token else "T"
+    if key in words.STYLES:
+        return "N"
     if key in words.RANKS:
         return "R"
     if key in words.NAMES_OR_TITLES:
@@ -131,7 +133,9 @@ def _are_initials(token: str) -> bool:
 def _unlisted_kind(token: str, key: str) -> str:
     if "." in token and all(len(piece) <= 2 for piece in re.split(r"[.\-]+", token)):
         return "I"
-    is_word = token == "ng" or (token.istitle() and (len(key) > 2 or key == "ng"))
+    is_word = (token.istitle() and len(key) > 2) or (
+        key in words.VOWELLESS_NAMES and not token.isupper()
+    )
     if _CONSONANTS.fullmatch(key) and not is_word:
         return "I"
     if token.isupper() and len(key) <= 3 and key.isascii():

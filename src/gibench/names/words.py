@@ -7,16 +7,13 @@ def _words(text: str) -> frozenset[str]:
 
 TITLES = _words(
     """
-    mr mrs ms miss mx mister missus madam sir dame lord dr doctor prof professor assoc asst
+    mr mrs ms miss mx mister missus madam sir dame dr doctor prof professor assoc asst
     associate assistant emeritus emerita reverend revd father mother brother sister pastor rabbi
     archbishop cardinal pope saint judge senator president governor honourable honorable captain
     capt colonel lieutenant lieut sergeant admiral general commander brigadier
-    count countess baroness baronet duchess archduke archduchess viscount viscountess emperor
-    empress
     monsieur madame mademoiselle mme mlle docteur docteure professeur professeure maître père sœur
-    soeur abbé comte comtesse
-    herr herrn frau fräulein doktor professorin dipl habil univ priv-doz graf gräfin freiherr
-    freifrau
+    soeur abbé
+    herr herrn frau fräulein doktor professorin dipl habil univ priv-doz
     señor señora señorita senor senora senorita sr sra srta doña dña dra doctora profesor profesora
     profa licenciado licenciada lcdo lcda licda padre fray
     senhor senhora doutor doutora professora
@@ -38,6 +35,14 @@ DOTTED_TITLES = _words(
 )
 """Titles only when written with a full stop: Gen, Hon and Phil are names."""
 
+STYLES = _words(
+    """
+    the lord count countess baroness baronet duchess archduke archduchess viscount viscountess
+    emperor empress comte comtesse graf gräfin freiherr freifrau
+    """
+)
+"""Titles that after a comma begin a style, and no given name: "Ann Lee, Baroness Lee"."""
+
 RANKS = _words("king queen prince princess lady baron bishop major master imam")
 """Titles in a full name, but names in a column of given names."""
 
@@ -56,21 +61,24 @@ NAMES_OR_SUFFIXES = _words("junior júnior senior filho neto fils hijo")
 
 PARTICLES = _words(
     """
-    von vom zu zum zur der den de des dos das della delle degli dei dello las los het af
-    binti binte bint ibn s/o d/o w/o a/l a/p and und et & the
+    von vom zu zum zur der den de dos das della delle degli dei dello las los het af
+    binti binte bint ibn s/o d/o w/o a/l a/p and und et &
     """
 )
 """What begins or joins surnames, and is no one's given name."""
 
-NAMES_OR_PARTICLES = _words("van ben bin al el da di do du del dal la le lo ter ten op mac")
+NAMES_OR_PARTICLES = _words("van ben bin al el da di do du des del dal la le lo ter ten op mac")
 
 SHORT_SURNAMES = _words("li wu xu yu lu hu he ho oh ye gu fu qi xi yi ko")
 """Pairs of capitals that are more often a surname than initials."""
+
+VOWELLESS_NAMES = _words("ng lv")
 
 PLACEHOLDERS = _words("unknown anonymous anon none null n/a fnu")
 
 LISTED = (
     TITLES
+    | STYLES
     | RANKS
     | NAMES_OR_TITLES
     | SUFFIXES
