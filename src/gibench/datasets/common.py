@@ -117,3 +117,9 @@ def pose_groups(yaw: pd.Series) -> pd.Series:
     """From degrees of yaw: front at 0, side from 30, and slightly turned between."""
     names = ["front", "slightly turned", "side"]
     return pd.cut(yaw.abs(), [0, 0.5, 30, np.inf], right=False, labels=names)
+
+
+def partial_copy(found: int, published: int, what: str) -> tuple[str, ...]:
+    """The note for a data set with no list of its own by which missing files would show."""
+    note = f"This is a partial copy: it has {found:,} of the {published:,} published {what}."
+    return (note,) if found < published else ()
