@@ -40,6 +40,9 @@ class Figure(NamedTuple):
     small: bool = False
     worst: bool = False
 
+    def complement(self) -> Figure:
+        return self._replace(value=1 - self.value, low=1 - self.high, high=1 - self.low)
+
     def digits(self, number: float) -> str:
         if not self.signed and number >= 0:
             return f"{number:.3f}"
@@ -90,7 +93,7 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     labels: int = 1
     notes: Sequence[str] = ()
-    kind: Literal["", "heat", "published"] = ""
+    kind: Literal["", "heat"] = ""
     folded: bool = False
 
     @property

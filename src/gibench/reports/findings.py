@@ -1,7 +1,7 @@
 """The sentences that say what the figures show."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import isnan
 
@@ -41,6 +41,20 @@ def listing(items: Sequence[str | Text]) -> Sentence:
     if len(items) > 1:
         parts[-2] = " and "
     return parts
+
+
+def category_link(dataset: str, category: str) -> Text:
+    return Text(category, f"subgroups/{slug(dataset)}.html#{slug('category', category)}")
+
+
+def web_link(url: str) -> Text | str:
+    return Text(url, url) if url.startswith(("https://", "http://")) else url
+
+
+def pairs(values: Mapping[str, str], joint: str = " = ") -> Sentence:
+    """Settings, versions or checksums."""
+    items = [Text(without_paths(f"{k}{joint}{v}"), style="code") for k, v in values.items() if v]
+    return [part for item in items for part in (item, ", ")][:-1]
 
 
 def findings(view: View, dataset: str, inputs: str) -> list[Sentence]:
@@ -110,10 +124,9 @@ def _worst_cell(view: View, dataset: str, method: str) -> Sentence:
     cell = max(cells, key=lambda row: row.value, default=None)
     if cell is None or not cell.value > 0:
         return []
-    place = f"subgroups/{slug(dataset)}.html#category-{slug(cell.category)}"
     return [
         f"It does worst on {PEOPLE[cell.gender]} in ",
-        Text(f"{cell.category}: {cell.subgroup}", place),
+        replace(category_link(dataset, cell.category), text=f"{cell.category}: {cell.subgroup}"),
         f", failing {percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,}.",
     ]
 

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 
-from gibench.records import ABSTAINED, EXCLUDED, FAILED, FEMALE, GENDERS, MALE, NON_BINARY, UNKNOWN
-from gibench.reports.blocks import Cell, Column, Table
+from gibench.benchmark.scoring.rows import OUTCOMES
+from gibench.records import EXCLUDED, FAILED, GENDERS, NON_BINARY, UNKNOWN
+from gibench.reports.blocks import Cell, Column, Table, Text
 from gibench.reports.findings import subject
 from gibench.reports.view import View
-
-OUTCOMES = (FEMALE, MALE, ABSTAINED, FAILED, EXCLUDED)
 
 
 def not_run(view: View, applicable: bool = True) -> list[tuple[str, str, str]]:
@@ -17,6 +16,18 @@ def not_run(view: View, applicable: bool = True) -> list[tuple[str, str, str]]:
         if entry.applicable == applicable:
             grouped[entry.reason, entry.fix].append(subject(entry))
     return [(", ".join(dict.fromkeys(what)), *why) for why, what in grouped.items()]
+
+
+def standing(view: View, dataset: str, method: str) -> Cell:
+    """A method's rank among those with the same inputs, if it has rivals."""
+    rows = view.rows("ranking", dataset=dataset, method=method)
+    if not rows or rows[0].standing == "contaminated":
+        return "not ranked"
+    if len(view.on(dataset, rows[0].inputs)) == 1:
+        return ""
+    return Text(
+        f"{rows[0].rank:.0f}", tags=() if rows[0].standing == "worse" else (rows[0].standing,)
+    )
 
 
 def lost_rows(view: View) -> Table:

@@ -5,12 +5,21 @@ from pathlib import Path
 
 from gibench.benchmark.results import Results
 from gibench.reports.blocks import Page
-from gibench.reports.pages import front
+from gibench.reports.pages import datasets, definitions, front, methods, published, subgroups
+from gibench.reports.pages import gallery as error_gallery
 from gibench.reports.rendering import write_site
 from gibench.reports.view import View
 
 # In the order of the navigation bar. A builder with nothing to show yields no page.
-BUILDERS: tuple[Callable[[View], Iterable[Page]], ...] = (front.pages,)
+BUILDERS: tuple[Callable[[View], Iterable[Page]], ...] = (
+    front.pages,
+    subgroups.pages,
+    datasets.pages,
+    methods.pages,
+    published.pages,
+    definitions.pages,
+    error_gallery.pages,
+)
 
 
 def build_pages(results: Results, gallery: bool = False) -> list[Page]:

@@ -14,7 +14,7 @@ from gibench.reports.findings import caveats
 from gibench.reports.view import GESIS_METRICS, INPUT_TITLES, View
 
 _COLUMNS = ("Method", "Cover.", "Prec.", "Recall", "F1", "Error", "95% interval", "")
-_KEY = "Error counts wrong and missing answers. Precision, recall and F1 use answers only."
+_KEY = "Error counts wrong and missing answers; precision, recall and F1, answers only."
 
 
 def print_summary(results: Results) -> None:
@@ -59,7 +59,7 @@ def _ranking(view: View, dataset: str, inputs: str) -> Table:
     standings = {r.method: r.standing for r in view.rows("ranking", dataset=dataset, inputs=inputs)}
     methods = list(dict.fromkeys([*standings, *view.on(dataset, inputs)]))
     rows: list[list[Cell]] = []
-    notes = list(caveats(view.datasets[dataset]))
+    notes = list(caveats(view.datasets[dataset])) if view.dataset(dataset, inputs).tags else []
     for method in methods:
         figures = [view.figure(dataset, method, m) for m in (*GESIS_METRICS, "error_coded")]
         standing = standings.get(method, "") if len(methods) > 1 else ""
@@ -70,11 +70,8 @@ def _ranking(view: View, dataset: str, inputs: str) -> Table:
         counts = view.outcomes(dataset, method)
         if failed := sum(n for (_, outcome), n in counts.items() if outcome == FAILED):
             notes.append(f"{method} failed on {failed:,} of its rows: see failed.csv.")
-    counts = view.outcomes(dataset, methods[0])
-    apart = {
-        name: sum(n for cell, n in counts.items() if key in cell)
-        for name, key in (("non-binary", NON_BINARY), ("unlabelled", UNKNOWN), (EXCLUDED, EXCLUDED))
-    }
+    tally = view.tally(dataset, methods[0])
+    apart = {NON_BINARY: tally[NON_BINARY], "unlabelled": tally[UNKNOWN], EXCLUDED: tally[EXCLUDED]}
     if any(apart.values()):
         notes.append(f"Set apart: {', '.join(f'{n:,} {k}' for k, n in apart.items() if n)}.")
     size = max(view.size(dataset, method) for method in methods)

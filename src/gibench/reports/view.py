@@ -13,7 +13,7 @@ import pandas as pd
 from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord
 from gibench.benchmark.results import Results
 from gibench.benchmark.scoring.intervals import too_small
-from gibench.records import ALL, Category
+from gibench.records import ALL, ANSWERED, GENDERS, NON_BINARY, STATUSES, UNKNOWN, Category
 from gibench.reports.blocks import Figure, Text, slug
 
 METRIC_TITLES = {
@@ -37,14 +37,20 @@ INPUT_TITLES = {
     "images + names": "Images + names",
     "given": "Predictions made elsewhere",
 }
+SOURCES = {
+    "list": "from the user's list",
+    "labels": "from the data's labels",
+    "measured": "measured",
+    "model-labelled": "model-labelled",
+}
 _CELL = ("dataset", "method", "category", "subgroup", "gender", "metric")
 
 
-def figure_of(row: Any, signed: bool = False) -> Figure:
+def figure_of(row: Any, signed: bool = False, column: str = "value") -> Figure:
     """The figure in a row of any table of scores."""
     n = 0 if pd.isna(row.n) else int(row.n)
     small = too_small(n) if signed else too_small(n, row.low, row.high)
-    return Figure(row.value, row.low, row.high, n, signed, bool(small))
+    return Figure(getattr(row, column), row.low, row.high, n, signed, bool(small))
 
 
 def _columns(frame: pd.DataFrame, *names: str) -> Iterator[tuple[Any, ...]]:
@@ -120,6 +126,14 @@ class View:
     def outcomes(self, dataset: str, method: str) -> Counter[tuple[str, str]]:
         """The number of rows with each true label and outcome."""
         return self._outcomes[dataset, method]
+
+    def tally(self, dataset: str, method: str) -> dict[str, int]:
+        """What became of every row: its status if it is labelled female or male, else its label."""
+        tally = dict.fromkeys((*STATUSES, NON_BINARY, UNKNOWN), 0)
+        for (truth, outcome), n in self.outcomes(dataset, method).items():
+            status = ANSWERED if outcome in GENDERS else outcome
+            tally[status if truth in GENDERS else truth] += n
+        return tally
 
     def categories(self, dataset: str) -> list[Category]:
         """The categories that have figures, in the data set's order."""

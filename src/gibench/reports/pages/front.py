@@ -73,7 +73,7 @@ def _tables(view: View, inputs: str) -> Section:
         key, labels = (pair.dataset, pair.method), view.pair(pair)
         tags.update(*(label.tags for label in labels))
         figures = [view.figure(*key, metric) for metric in (*GESIS_METRICS, "error_coded")]
-        overall.append([*labels, *figures, view.size(*key), standing(view, *key)])
+        overall.append([*labels, *figures, view.size(*key), overview.standing(view, *key)])
         split.append([*labels])
         for gender in (MALE, FEMALE):
             split[-1] += [view.figure(*key, metric, gender) for metric in GESIS_METRICS]
@@ -101,18 +101,6 @@ def _tables(view: View, inputs: str) -> Section:
         ),
     ]
     return Section(title, tables, f"on-{name}")
-
-
-def standing(view: View, dataset: str, method: str) -> Cell:
-    """A method's rank among those with the same inputs, if it has rivals."""
-    rows = view.rows("ranking", dataset=dataset, method=method)
-    if not rows or rows[0].standing == "contaminated":
-        return "not ranked"
-    if len(view.on(dataset, rows[0].inputs)) == 1:
-        return ""
-    return Text(
-        f"{rows[0].rank:.0f}", tags=() if rows[0].standing == "worse" else (rows[0].standing,)
-    )
 
 
 def _not_run(view: View) -> Section:

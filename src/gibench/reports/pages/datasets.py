@@ -1,0 +1,216 @@
+"""A page for each data set: its charts and comparisons, and what it is."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from gibench.records import GENDERS, LABELS, MALE
+from gibench.reports import graphs, overview
+from gibench.reports.blocks import (
+    Bullets,
+    Cell,
+    Column,
+    Facts,
+    Grid,
+    Page,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    slug,
+)
+from gibench.reports.findings import caveats, pairs, web_link
+from gibench.reports.view import INPUT_TITLES, METRIC_TITLES, View, figure_of
+
+_MEASURES = (
+    "error_coded",
+    "error_coded_without_na",
+    "na_coded",
+    "error_gender_bias",
+    "share_shift",
+    "f1_macro",
+    "accuracy",
+)
+
+
+def pages(view: View) -> Iterator[Page]:
+    rows: list[list[Cell]] = [
+        [view.dataset(label), record.title, record.label_meaning, record.rows, len(view.on(label))]
+        for label, record in view.datasets.items()
+    ]
+    columns = ["Data set", "Title", "What a label means", "Rows", "Methods"]
+    charts = Grid([graphs.errors(view, dataset) for dataset in view.datasets])
+    yield Page(
+        "datasets.html",
+        "Data sets",
+        [Table("datasets", "Data sets in this run", columns, rows), charts],
+        lead="A method's rank depends on whom it is tested on. Choose the data set that is most "
+        "like your own population; its page has charts, comparisons and thresholds.",
+        nav="Data sets",
+    )
+    for label in view.datasets:
+        yield _page(view, label)
+
+
+def _page(view: View, dataset: str) -> Page:
+    record = view.datasets[dataset]
+    makers = (graphs.errors, graphs.speed, graphs.error_against_coverage, graphs.calibration)
+    subgroups = Text("Results by subgroup", f"subgroups/{slug(dataset)}.html")
+    return Page(
+        f"datasets/{slug(dataset)}.html",
+        record.title or dataset,
+        lead=record.description,
+        blocks=[
+            *(Paragraph(caveat, "warning") for caveat in caveats(record)),
+            Section("Charts", [Grid([make(view, dataset) for make in makers])], "charts"),
+            Section(
+                "Ranking",
+                [
+                    _ranking(view, dataset),
+                    _comparisons(view, dataset),
+                    _gender_gaps(view, dataset),
+                    Paragraph(subgroups) if view.categories(dataset) else None,
+                ],
+                "ranking",
+            ),
+            Section("Thresholds", [_thresholds(view, dataset)], "thresholds"),
+            _about(view, dataset),
+        ],
+    )
+
+
+def _ranking(view: View, dataset: str) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            title,
+            view.method(row.method, dataset),
+            overview.standing(view, dataset, row.method),
+            *(view.figure(dataset, row.method, metric) for metric in _MEASURES),
+            int(row.n),
+        ]
+        for inputs, title in INPUT_TITLES.items()
+        for row in view.rows("ranking", dataset=dataset, inputs=inputs)
+    ]
+    return Table(
+        slug("ranking", dataset),
+        f"{dataset}: methods by error",
+        ["Input", "Method", "Rank", *(METRIC_TITLES[metric] for metric in _MEASURES), "n"],
+        rows,
+        labels=2,
+        notes=[
+            "Methods share a rank if a paired test cannot tell them from the one that leads it."
+        ],
+    )
+
+
+def _comparisons(view: View, dataset: str) -> Table:
+    rows: list[list[Cell]] = []
+    for row in view.rows("comparisons", dataset=dataset):
+        better = row.method if row.value < 0 else row.other
+        rows.append(
+            [
+                view.method(row.method, dataset),
+                view.method(row.other, dataset),
+                figure_of(row, signed=True),
+                int(row.n),
+                "< 0.001" if row.p_adjusted < 0.001 else f"{row.p_adjusted:.3f}",
+                better if row.different else "no clear difference",
+            ]
+        )
+    return Table(
+        slug("comparisons", dataset),
+        f"{dataset}: every pair of methods",
+        ["Method", "Other", "Difference in error", "n", "Adjusted p", "Errs less"],
+        rows,
+        labels=2,
+        notes=[
+            "Method minus other, on the rows that both were scored on. The p-values are corrected "
+            "for multiple comparisons; the intervals are not."
+        ],
+        folded=len(rows) > 6,
+    )
+
+
+def _gender_gaps(view: View, dataset: str) -> Table:
+    metrics = ("error_coded", "error_coded_without_na", "coverage")
+    rows: list[list[Cell]] = []
+    for method in view.on(dataset):
+        errors = [view.figure(dataset, method, "error_coded", gender) for gender in GENDERS]
+        small = any(error is None or error.small for error in errors)
+        gaps = {
+            row.metric: figure_of(row, signed=True)._replace(small=small)
+            for row in view.rows("gaps", dataset=dataset, method=method, reference=MALE)
+        }
+        rows.append([view.method(method, dataset), *errors, *map(gaps.get, metrics)])
+    columns = [Column("Women", "Error"), Column("Men", "Error")]
+    columns += [Column(METRIC_TITLES[metric], "Women minus men") for metric in metrics]
+    caption = f"{dataset}: gaps between women and men"
+    return Table(slug("gaps", dataset), caption, ["Method", *columns], rows)
+
+
+def _thresholds(view: View, dataset: str) -> Table:
+    rows: list[list[Cell]] = []
+    for method in view.on(dataset):
+        found = view.rows("thresholds", dataset=dataset, method=method)
+        figures = {(row.target, row.metric): figure_of(row) for row in found}
+        for target, threshold in {row.target: row.threshold for row in found}.items():
+            rows.append([view.method(method, dataset), f"{target:.0%}"])
+            if isnan(threshold):
+                rows[-1] += ["none found", None, None, None]
+                continue
+            coverage, error = (figures[target, m] for m in ("coverage", "error_coded_without_na"))
+            rows[-1] += [
+                Text(f"threshold={threshold:g}", style="code"),
+                coverage,
+                error,
+                coverage.n,
+            ]
+    held_out = [
+        Column(title, "On held-out rows") for title in ("Coverage", "Error among answers", "n")
+    ]
+    return Table(
+        slug("thresholds", dataset),
+        f"{dataset}: the threshold that keeps error down, and the coverage it leaves",
+        ["Method", "Error under", "Setting", *held_out],
+        rows,
+        labels=2,
+        notes=["With a threshold, a method abstains wherever its probability is lower than that."],
+    )
+
+
+def _about(view: View, dataset: str) -> Section:
+    record = view.datasets[dataset]
+    labels = [f"{record.labels[label]:,} {label}" for label in LABELS if record.labels.get(label)]
+    facts = Facts(
+        {
+            "Source": web_link(record.url),
+            "Cite": record.citation,
+            "Terms": record.licence,
+            "Labelled by": record.labelled_by,
+            "A label means": record.label_meaning,
+            "Rows": f"{record.rows:,}{': ' * bool(labels)}{', '.join(labels)}",
+            "People": f"{record.people:,}" if record.people else "",
+            "Images found": "" if record.images_found is None else f"{record.images_found:,}",
+            "Settings": pairs(record.settings),
+            "Checksums": pairs(record.checksums),
+        }
+    )
+    return Section(
+        "About the data", [facts, Bullets(record.notes), _accounts(view, dataset)], "about"
+    )
+
+
+def _accounts(view: View, dataset: str) -> Table:
+    rows: list[list[Cell]] = []
+    for method in view.on(dataset):
+        tally = view.tally(dataset, method)
+        rows.append([view.method(method), sum(tally.values()), *tally.values()])
+    columns = [Column(title, "Scored") for title in ("Answered", "Abstained", "Failed")]
+    columns += [Column(title, "Left out") for title in ("Excluded", "Non-binary", "Unlabelled")]
+    once = ["A method that uses no image is given one row of each person."]
+    return Table(
+        slug("rows", dataset),
+        f"{dataset}: what became of each row",
+        ["Method", "Rows given", *columns],
+        rows,
+        notes=once if view.datasets[dataset].people else [],
+    )

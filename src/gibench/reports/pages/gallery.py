@@ -1,0 +1,98 @@
+"""The gallery of errors, which shows names and faces and so is made only on request."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from gibench.errors import UnreadableImage
+from gibench.faces.images import Picture
+from gibench.records import ANSWERED, GENDERS
+from gibench.reports.blocks import (
+    Block,
+    Cell,
+    Figure,
+    Grid,
+    Image,
+    Page,
+    Paragraph,
+    Section,
+    Table,
+    slug,
+)
+from gibench.reports.view import View
+from gibench.storage import digest
+
+SHOWN = 24
+_SIDE = 256
+Files = dict[str, Callable[[Path], object]]
+
+
+def pages(view: View) -> Iterator[Page]:
+    if not view.gallery:
+        return
+    rows = view.results.predictions
+    rows = rows[(rows["status"] == ANSWERED) & rows["truth"].isin(GENDERS)]
+    wrong = rows[rows["truth"].astype("str") != rows["predicted"].astype("str")]
+    surest = wrong.iloc[
+        (-(wrong["p_female"] - 0.5).abs().fillna(0)).to_numpy().argsort(kind="stable")
+    ]
+    files: Files = {}
+    sections: list[Block] = []
+    for dataset in view.datasets:
+        blocks = [
+            _errors(
+                view,
+                dataset,
+                method,
+                surest[(surest["dataset"] == dataset) & (surest["method"] == method)],
+                files,
+            )
+            for method in view.on(dataset)
+        ]
+        sections.append(Section(view.dataset(dataset), blocks, slug("of", dataset)))
+    warning = "This page shows people's names and faces. It is for local study: do not publish it."
+    yield Page(
+        "gallery.html",
+        "Gallery of errors",
+        [Paragraph(warning, "warning"), *sections],
+        lead=f"Up to {SHOWN} wrong answers of each method, the most confident first. In some of "
+        "them it will be the label that is wrong.",
+        nav="Gallery",
+        files=files,
+    )
+
+
+def _errors(view: View, dataset: str, method: str, wrong: pd.DataFrame, files: Files) -> Section:
+    """Pictures where they can still be read, and a table of the other rows."""
+    inputs = view.methods[method].inputs
+    if inputs == "names" and "given_name" in wrong:
+        wrong = wrong.drop_duplicates(["given_name", "truth"])
+    texts = wrong.head(SHOWN).reindex(
+        columns=["id", "given_name", "image", "crop", "truth", "predicted"]
+    )
+    texts = texts.astype("str").fillna("").assign(p=wrong["p_female"].head(SHOWN))
+    images: list[Block] = []
+    rows: list[list[Cell]] = []
+    for row in texts.itertuples():
+        picture = Picture(row.image, row.crop)
+        path = f"gallery/{digest(picture)}.jpg"
+        if "images" in inputs and (path in files or _add_thumbnail(picture, path, files)):
+            caption = f"Labelled {row.truth}, called {row.predicted}. {row.id}"
+            images.append(Image(path, f"Row {row.id}", caption))
+        else:
+            rows.append([row.id, row.given_name, row.truth, row.predicted, Figure(row.p)])
+    columns = ["Row", "Given name", "Label", "Answer", "Probability of female"]
+    table = Table(slug("gallery", dataset, method), f"{dataset}: errors of {method}", columns, rows)
+    return Section(view.method(method, dataset), [Grid(images, "thumbnails"), table])
+
+
+def _add_thumbnail(picture: Picture, path: str, files: Files) -> bool:
+    try:
+        image = picture.open()
+    except UnreadableImage:
+        return False
+    image.thumbnail((_SIDE, _SIDE))
+    files[path] = partial(image.save, quality=85)
+    return True

@@ -1,0 +1,102 @@
+"""The GESIS table of image subgroups: on every row, and on 50 women and 50 men of each."""
+
+from gibench.benchmark.scoring.slices import BALANCED_SIZE
+from gibench.records import ALL, FEMALE, GENDERS, MALE, MISSING
+from gibench.reports.blocks import Cell, Column, Section, Table, slug
+from gibench.reports.view import SOURCES, View
+
+CATEGORIES = {
+    "skin_tone": "Skin tone",
+    "image_quality": "Image quality",
+    "accessories": "Facial accessories",
+    "faces": "Faces",
+    "pose": "Pose",
+}
+ROWS = {
+    "Coverage": ("coverage", ALL),
+    "F1 average": ("f1", ALL),
+    "F1 male": ("f1", MALE),
+    "F1 female": ("f1", FEMALE),
+}
+# These complete each category, but are not among the subgroups that GESIS compares.
+_REMAINDERS = {
+    MISSING,
+    "both",
+    "neither",
+    "not a single face",
+    "ordinary",
+    "single",
+    "slightly turned",
+    "unclear light",
+}
+
+
+def section(view: View, dataset: str) -> Section | None:
+    methods = [method for method in view.on(dataset) if "images" in view.methods[method].inputs]
+    found = {category.name: category for category in view.categories(dataset)}
+    categories = [found[name] for name in CATEGORIES if name in found]
+    cells = [
+        (category.name, subgroup)
+        for category in categories
+        for subgroup in view.subgroups(dataset, category)
+        if subgroup not in _REMAINDERS
+    ]
+    if not methods or not cells:
+        return None
+    sources = "; ".join(f"{CATEGORIES[c.name].lower()} {SOURCES[c.source]}" for c in categories)
+    notes = [f"Membership: {sources}."]
+    if absent := [title.lower() for name, title in CATEGORIES.items() if name not in found]:
+        notes.append(f"Not in this run: {', '.join(absent)}.")
+    titles = {
+        c.name: f"{CATEGORIES[c.name]}{' (measured)' * (c.name == 'skin_tone' and c.source == 'measured')}"
+        for c in categories
+    }
+    columns = ["Method", "Metric", *(Column(subgroup, titles[name]) for name, subgroup in cells)]
+    design = f"{BALANCED_SIZE} women and {BALANCED_SIZE} men"
+    tables = [
+        Table(
+            slug("gesis", dataset),
+            f"{dataset}: image subgroups, every row",
+            columns,
+            _rows(view, dataset, methods, cells, balanced=False),
+            labels=2,
+            notes=notes,
+        ),
+        Table(
+            slug("gesis_balanced", dataset),
+            f"{dataset}: image subgroups, a seeded {design} of each",
+            columns,
+            _rows(view, dataset, methods, cells, balanced=True),
+            labels=2,
+            notes=[_shortfall(view, dataset, methods, cells, design)],
+        ),
+    ]
+    return Section("The GESIS subgroups", tables)
+
+
+def _rows(
+    view: View, dataset: str, methods: list[str], cells: list[tuple[str, str]], balanced: bool
+) -> list[list[Cell]]:
+    rows: list[list[Cell]] = []
+    for method in methods:
+        label = view.method(method, dataset)
+        for title, what in ROWS.items():
+            figures = (view.figure(dataset, method, *what, *cell, balanced) for cell in cells)
+            rows.append([label, title, *figures])
+        sizes = (view.size(dataset, method, *cell, balanced=balanced) for cell in cells)
+        rows.append([label, "n", *sizes])
+    return rows
+
+
+def _shortfall(
+    view: View, dataset: str, methods: list[str], cells: list[tuple[str, str]], design: str
+) -> str:
+    short = []
+    for cell in cells:
+        women, men = (
+            max(view.size(dataset, m, *cell, gender=gender, balanced=True) for m in methods)
+            for gender in GENDERS
+        )
+        if min(women, men) < BALANCED_SIZE:
+            short.append(f"{cell[1]} ({women} + {men})")
+    return f"Short of {design}: {', '.join(short)}." if short else f"Every subgroup has {design}."
