@@ -12,6 +12,7 @@ Z = NormalDist().inv_cdf(0.975)
 MIN_ROWS = 30
 """A group of fewer rows is too small to judge."""
 
+_CORRECTION = 0.2  # The least that keeps exact coverage above 93.5% at n = 20 and n = 100.
 # The Poisson means under which at least 0, 1, 2 and 3 events have a chance of 5%.
 _POISSON_LIMITS = np.array([0, 0.0513, 0.3554, 0.8177])
 
@@ -37,20 +38,26 @@ def divide(top: np.ndarray, bottom: np.ndarray, otherwise: float = np.nan) -> np
         return np.where(bottom != 0, top / bottom, otherwise)
 
 
-def wilson(share: np.ndarray, size: np.ndarray, guard: bool = True) -> tuple[np.ndarray, np.ndarray]:
+def wilson(
+    share: np.ndarray, size: np.ndarray, guard: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
     """The interval of a proportion of `size` independent rows (Wilson 1927).
 
-    With up to three events, `guard` makes the near limit a Poisson bound (Brown, Cai and DasGupta
-    2001): without it the interval holds a rare error rate as seldom as 84% of the time.
+    Because counts are whole numbers, the plain interval holds some proportions too seldom, and a
+    rare error rate as seldom as 84% of the time. `guard` adds a continuity correction of a fifth
+    of a row, and with up to three events makes the near limit a Poisson bound.
     """
     size = np.where(size > 0, size, np.nan)
 
     def lower(p: np.ndarray) -> np.ndarray:
-        events = p * size
-        score = (events + Z**2 / 2 - Z * np.sqrt(events * (1 - p) + Z**2 / 4)) / (size + Z**2)
-        poisson = np.interp(events, (0, 1, 2, 3, 4), (*_POISSON_LIMITS, 2)) / size
-        rare = guard & (events < 4) & (p < 0.5)
-        return np.clip(np.where(rare, np.minimum(score, poisson), score), 0, p)
+        events = np.maximum(p * size - _CORRECTION * guard, 0)
+        reach = Z * np.sqrt(events * (1 - events / size) + Z**2 / 4)
+        limit = events + Z**2 / 2 - reach
+        limit /= size + Z**2
+        if guard:
+            poisson = np.interp(p * size, (0, 1, 2, 3, 4), (*_POISSON_LIMITS, 2)) / size
+            limit = np.where(events < 4, np.minimum(limit, poisson), limit)
+        return np.clip(limit, 0, p)
 
     share = np.clip(share, 0, 1)
     return lower(share), np.maximum(1 - lower(1 - share), share)
@@ -74,5 +81,5 @@ def too_small(n: ArrayLike, low: ArrayLike = 0, high: ArrayLike = 0) -> np.ndarr
     That is so under `MIN_ROWS` rows. Given the interval of a proportion, it is also so where many
     rows come from so few people that the interval is wider than `MIN_ROWS` people could make it.
     """
-    widest = Z / np.sqrt(MIN_ROWS + Z**2)
+    widest = np.ptp(wilson(np.array(0.5), np.array(MIN_ROWS)))
     return (np.asarray(n) < MIN_ROWS) | (np.subtract(high, low) > widest + 1e-9)
