@@ -108,7 +108,7 @@ def separate(predictions: pd.DataFrame, record: RunRecord) -> Iterator[Rows]:
         for name, values in grouping.items():
             category = categories.get((dataset, name), Category(name))
             if category.applies_to == "all" or kind == "given" or category.applies_to in kind:
-                splits.append(_split(category, values[where]))
+                splits.append(split_of(category, values[where]))
         yield Rows(
             dataset,
             method,
@@ -139,7 +139,7 @@ def _runs(predictions: pd.DataFrame) -> Iterator[tuple[str, str, np.ndarray | sl
         yield str(datasets[first]), str(methods[first]), where
 
 
-def _split(category: Category, values: pd.Categorical) -> Split:
+def split_of(category: Category, values: pd.Categorical) -> Split:
     """Keep the subgroups that occur: in their natural order, then by name, the missing last."""
     names = [str(name) for name in values.categories.tolist()]
     used = np.zeros(len(names) + 1, bool)

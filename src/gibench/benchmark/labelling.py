@@ -1,0 +1,67 @@
+"""Drawing a random sample of a table to label, and reading its labels back."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gibench.benchmark.given import Source, open_table, title_of
+from gibench.benchmark.spreadsheets import write_csv
+from gibench.errors import InputError
+from gibench.labels import Labels, read_truth
+from gibench.records import UNKNOWN
+from gibench.storage import digest
+from gibench.tables import find_column, usual_columns
+
+KEY, LABEL = "sample_row", "gender"
+
+
+def draw_sample(
+    table: pd.DataFrame, truth: pd.Series, hidden: Collection[str], size: int, seed: int
+) -> pd.DataFrame:
+    """Random rows in random order, so that the top of the list is a random sample too.
+
+    With the same seed, a larger sample starts with the smaller one. Labels that are already known
+    are filled in. The `hidden` columns are left out, so that no tool's answer sways a label.
+    """
+    if not 1 <= size <= len(table):
+        raise InputError(f"--draw must be between 1 and the {len(table):,} rows, not {size}.")
+    rows = np.random.default_rng(seed).permutation(len(table))[:size]
+    left_out = {KEY, *hidden, *usual_columns(table, "gender")}
+    sample = table.iloc[rows][[h for h in table if h not in left_out]].reset_index(drop=True)
+    sample.insert(0, LABEL, truth.iloc[rows].astype("str").replace(UNKNOWN, "").to_numpy())
+    sample.insert(0, KEY, _keys(table, rows))
+    return sample
+
+
+def read_sample(table: pd.DataFrame, source: Source, labels: Labels) -> tuple[pd.Series, pd.Series]:
+    """The label of each row of the table, and the sample's own column of labels as typed."""
+    sample, title = open_table(source, (KEY, LABEL), None, None), title_of(source)
+    keys, typed = (sample[find_column(sample, h, f"the sample in {title}")] for h in (KEY, LABEL))
+    numbers = keys.str.extract(r"^r(\d{1,12})-", expand=False).fillna("0")
+    rows = numbers.astype(np.int64).to_numpy() - 1
+    expected = _keys(table, rows.clip(0, len(table) - 1))
+    if (strangers := keys[keys != expected]).size:
+        raise InputError(
+            f"The {KEY} {strangers.iloc[0]!r} of {title} fits no row of the table. The sample must "
+            "come from this table, with its rows in the same order, and keep its first column."
+        )
+    if (repeats := keys[keys.duplicated()]).size:
+        raise InputError(f"The {KEY} {repeats.iloc[0]!r} is in {title} more than once.")
+    truth = read_truth(typed, labels).set_axis(rows).reindex(range(len(table)))
+    return truth.fillna(UNKNOWN), typed
+
+
+def write_sample(sample: pd.DataFrame, path: Path) -> None:
+    write_csv(sample, path)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())  # Without it, Excel garbles accents.
+
+
+def _keys(table: pd.DataFrame, rows: np.ndarray) -> list[str]:
+    """Each row's number and a digest of who it is, as text that no spreadsheet reformats."""
+    roles = ("name", "given_name", "image", "person")
+    headings = [h for role in roles for h in usual_columns(table, role)]
+    headings = headings or [h for h in table if h not in usual_columns(table, "gender")][:1]
+    cells = table[headings].iloc[rows].to_numpy().tolist()
+    return [f"r{row + 1}-{digest(*who)[:6]}" for row, who in zip(rows, cells, strict=True)]
