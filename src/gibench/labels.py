@@ -12,7 +12,7 @@ from gibench.errors import InputError, unknown
 from gibench.lazy import np, pd
 from gibench.records import FEMALE, GENDERS, LABELS, MALE, NON_BINARY, UNKNOWN
 
-Labels = str | Mapping[Any, str] | None
+Labels = Mapping[Any, str] | str | None
 """What codes mean: "0=female,1=male", or the same as a mapping."""
 
 _WORDS = {
@@ -23,11 +23,11 @@ _WORDS = {
         wanita, женский, женщина, жен, ж, жінка, жіноча, γυναίκα, θήλυ, أنثى, زن, נקבה,
         महिला, หญิง, nữ, 女, 女性, 여, 여성, 여자, ♀""",
     MALE: """male, males, man, men, boy, masculine, masc, cis man, cis male, hombre,
-        hombres, masculino, masculina, varón, homme, hommes, masculin, männlich,
+        hombres, masculino, masculina, varón, homme, hommes, masculin, männlich, herr, nam,
         maennlich, mann, uomo, maschio, maschile, homem, home, mannelijk, mand, mies,
         mężczyzna, muž, erkek, laki-laki, pria, мужской, мужчина, муж, м, чоловік,
         чоловіча, άνδρας, άρρεν, ذكر, مرد, זכר, पुरुष, ชาย, 男, 男性, 남, 남성, 남자, ♂""",
-    NON_BINARY: """non-binary, nb, enby, x, genderqueer, genderfluid, agender, bigender,
+    NON_BINARY: """non-binary, nb, enby, genderqueer, genderfluid, agender, bigender,
         two-spirit, gender non-conforming, gender diverse, diverse, divers, intersex,
         third gender, other, nicht-binär, no binario, no binaria, no binarie, non binaire,
         non binario, não binário, otro, otra, autre, altro, outro, andere, anders""",
@@ -43,7 +43,8 @@ _WORDS = {
 _ANSWERS = {
     FEMALE: "mostly female, likely female, probably female",
     MALE: "mostly male, likely male, probably male",
-    UNKNOWN: "abstain, abstained, not found, no match, no face, no result, error, failed, ini, uni",
+    UNKNOWN: "abstain, abstained, not found, no match, no face, no result, error, failed, "
+    "indeterminable, conflict",
 }
 # Beside one of these, M may be mujer or mulher.
 _IBERIAN = {"h", "v", "mujer", "mujeres", "mulher", "hombre", "hombres", "homem", "varon"}
@@ -60,7 +61,7 @@ def parse_labels(labels: Labels) -> dict[str, str]:
         pairs = [(code, meaning) for code, _, meaning in items]
     else:
         pairs = list((labels or {}).items())
-    meanings = _vocabulary(predicted=False) | {"f": FEMALE, "m": MALE}
+    meanings = _vocabulary(False) | {"f": FEMALE, "m": MALE, "x": NON_BINARY}
     parsed: dict[str, str] = {}
     for code, meaning in pairs:
         if not _key(meaning) or not (label := meanings.get(_key(meaning))):
@@ -68,6 +69,12 @@ def parse_labels(labels: Labels) -> dict[str, str]:
         if parsed.setdefault(_key(code), label) != label:
             raise InputError(f"--labels gives {code!r} two meanings.")
     return parsed
+
+
+def format_labels(labels: Labels) -> str | None:
+    """Check the meaning of codes, and write it as the text that a run's record holds."""
+    parsed = parse_labels(labels)
+    return labels if isinstance(labels, str) else ",".join(map("=".join, parsed.items())) or None
 
 
 def read_truth(series: pd.Series, labels: Labels = None) -> pd.Series:
@@ -120,6 +127,8 @@ def _letters(present: Collection[str], heading: str) -> dict[str, str]:
     iberian_heading = heading in _IBERIAN_HEADINGS and not has_f
     if not iberian_heading and _IBERIAN.isdisjoint(present):
         letters |= {"m": MALE, "k": FEMALE} if has_m else {}  # Kobieta, kvinna; but Greek κύριος.
+    if has_f or has_w or has_m or not _binary_words().isdisjoint(present):
+        letters["x"] = NON_BINARY  # As in passports. On its own it is a tick.
     if has_f and not has_m:
         letters["h"] = MALE  # Homme and femme.
     if has_w or (has_f and has_m):
@@ -151,11 +160,15 @@ def _unreadable(series: pd.Series, values: list[str], row: int, present: set[str
             "--labels CODE=female,CODE=male gives codes a meaning."
         )
     if all(len(key) == 1 or key.lstrip("-").isdigit() or key in ("true", "false") for key in keys):
-        guesses = (FEMALE, MALE) if len(keys) > 1 else ()
-        pairs = zip(keys, (*guesses, *[UNKNOWN] * len(keys)), strict=False)
+        first = "0" if {"0", "1"} <= set(keys) else "1" if {"1", "2"} <= set(keys) else keys[0]
+        keys = keys[keys.index(first) :] + keys[: keys.index(first)]
+        either_way = (
+            ",".join(map("=".join, zip(keys, (*order, *[UNKNOWN] * len(keys)), strict=False)))
+            for order in (GENDERS, GENDERS[::-1])
+        )
         return InputError(
-            f"{start}: codes that could go either way. Say what each means, in the form "
-            f"--labels {','.join(map('='.join, pairs))}."
+            f"{start}: codes that could go either way. Say what each means "
+            f"({', '.join(LABELS)}), as in --labels {' or --labels '.join(either_way)}."
         )
     return InputError(
         f"{start}, which gibench does not know as a label. Correct the file, or say what is meant "
@@ -174,6 +187,10 @@ def _key(value: object) -> str:
         return str(int(number[1])) if number[1] else text
     kept = (c for c in text if unicodedata.category(c)[0] not in "MPZC")
     return "".join(kept).replace("<", "").replace(">", "") or text
+
+
+def _binary_words() -> set[str]:
+    return {word for word, label in _vocabulary(False).items() if label in GENDERS}
 
 
 @cache

@@ -2,13 +2,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from gibench.assets import Download
+from gibench.assets import Asset, Download
 from gibench.datasets.common import PERCEIVED, ListedImages, inside, named_groups, read_columns
 from gibench.labels import read_truth
 from gibench.lazy import pd
 from gibench.records import Samples
 
 _LICENCE = "CC BY 4.0"
+_URL = "https://github.com/joojs/fairface"
 _DECADES = {f"{start}-{start + 9}": f"{start}-{start + 9}" for start in range(20, 70, 10)}
 # Excel takes 3-9 and 10-19 for dates, and copies that went through it are common.
 _AGES = {
@@ -20,31 +21,35 @@ _AGES = {
 }
 
 
-class _LooseArchive(Download):
-    """A zip file with no top folder, which is unpacked into the folder `file`."""
+class _ImageArchive(Download):
+    """The authors' zip file, of which the validation images are kept in the folder `file`."""
 
     def _download(self, scratch: Path, ready: Path) -> None:
-        super()._download(scratch, ready / self.file)
-        if (nested := ready / self.file / self.file).is_dir():
-            nested.rename(scratch / "nested").replace(ready / self.file)
-
-
-def _images(margin: str, drive_id: str, size: int) -> Download:
-    folder = f"fairface-img-margin{margin}-trainval"
-    return _LooseArchive(
-        name="fairface",
-        file=folder,
-        archive=f"{folder}.zip",
-        url=f"https://drive.usercontent.google.com/download?id={drive_id}&export=download&confirm=t",
-        expected="",
-        size=size,
-        terms=_LICENCE,
-    )
+        unpacked = scratch / "unpacked"
+        super()._download(scratch, unpacked)
+        for split in [*unpacked.glob("val"), *unpacked.glob("*/val")][:1]:
+            (ready / self.file).mkdir()
+            split.replace(ready / self.file / "val")
 
 
 _IMAGES = {
-    "1.25": _images("125", "1g7qNOZz9wC7OfOhcPqH1EZ5bk1UFGmlL", 2_000_000_000),
-    "0.25": _images("025", "1Z1RqRo0_JiavaZw2yzZG6WETdZQ8qX86", 600_000_000),
+    "1.25": _ImageArchive(
+        name="fairface",
+        file="fairface-img-margin125-trainval",
+        archive="fairface-img-margin125-trainval.zip",
+        url="https://drive.usercontent.google.com/download"
+        "?id=1g7qNOZz9wC7OfOhcPqH1EZ5bk1UFGmlL&export=download&confirm=t",
+        expected="",
+        size=2_000_000_000,
+        terms=_LICENCE,
+        how=f"get the images with padding 1.25 from {_URL}",
+    ),
+    "0.25": Asset(
+        name="fairface",
+        file="fairface-img-margin025-trainval",
+        terms=_LICENCE,
+        how=f"get the images with padding 0.25 from {_URL}",
+    ),
 }
 # The authors' link has no checksum; this is a copy at a fixed commit.
 _LABELS = Download(
@@ -72,7 +77,7 @@ class FairFace(ListedImages):
         "Kärkkäinen and Joo (2021). FairFace: Face Attribute Dataset for Balanced Race, Gender, "
         "and Age for Bias Measurement and Mitigation. WACV."
     )
-    url = "https://github.com/joojs/fairface"
+    url = _URL
     labelled_by = "Crowd workers, from the photograph; so are race and age."
     label_meaning = PERCEIVED
     provides = ("image",)

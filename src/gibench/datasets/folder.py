@@ -6,7 +6,7 @@ from pathlib import Path
 from gibench.datasets.base import Dataset
 from gibench.datasets.common import find_images, inside, walk_images
 from gibench.errors import InputError
-from gibench.labels import Labels, parse_labels, read_truth, unreadable_labels
+from gibench.labels import Labels, format_labels, read_truth, unreadable_labels
 from gibench.lazy import pd
 from gibench.records import UNKNOWN, Samples
 from gibench.storage import digest
@@ -31,7 +31,7 @@ class Folder(Dataset):
     def __post_init__(self) -> None:
         self.path = Path(self.path).expanduser().absolute()
         self.title = self.path.name
-        parse_labels(self.labels)
+        self.labels = format_labels(self.labels)
 
     def checksums(self) -> dict[str, str]:
         return {"file list": digest(sorted(walk_images(self.path)))}

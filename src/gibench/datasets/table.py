@@ -9,7 +9,7 @@ from typing import Any
 
 from gibench.datasets.base import Dataset
 from gibench.errors import InputError
-from gibench.labels import Labels, parse_labels, read_truth
+from gibench.labels import Labels, format_labels, read_truth
 from gibench.lazy import pd
 from gibench.records import Samples
 from gibench.tables import (
@@ -68,8 +68,7 @@ class Table(Dataset):
         if self.path is not None:
             self.path = Path(self.path).expanduser().absolute()
         self.title = self.path.name if self.path else self.title
-        if (parsed := parse_labels(self.labels)) and not isinstance(self.labels, str):
-            self.labels = ",".join(map("=".join, parsed.items()))
+        self.labels = format_labels(self.labels)
 
     def settings(self) -> dict[str, Any]:
         hidden = ("frame", "labels_optional")

@@ -16,7 +16,8 @@ from gibench.tables.text import SPACES
 
 _SEPARATORS = ",;\t|"
 _HINT = re.compile(rb'"?sep=([ -~\t])"?[,;]*\r?\n', re.IGNORECASE)
-_COMMENT = ("#", "```")
+_COMMENT = re.compile(r"#[#\s]|#$|```")
+_SPACE_AFTER_QUOTE = re.compile(r'(?<=[^",;\t|])" +(?=\r?$)')
 _CHUNK_ROWS = 100_000
 
 
@@ -105,14 +106,15 @@ def _checked_rows(data: bytes, layout: _Layout) -> Iterator[list[str]]:
     """The rows at the header's width. Only empty cells at the end may be added or dropped."""
     width = len(layout.header)
     needed = max((n for n, cell in enumerate(layout.header, 1) if cell.strip(SPACES)), default=0)
-    lines = (line.rstrip(" \r\n") + "\n" for line in islice(_lines(data), layout.header_end, None))
-    reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
+    lines = islice(_lines(data), layout.header_end, None)
+    trimmed = (_SPACE_AFTER_QUOTE.sub('"', line) for line in lines)
+    reader = csv.reader(trimmed, delimiter=layout.separator, skipinitialspace=True, strict=True)
     line = layout.header_end + 1
     try:
         for row in reader:
             if len(row) == width:
                 yield row
-            elif "".join(row).strip(SPACES) and not row[0].startswith(_COMMENT):
+            elif "".join(row).strip(SPACES) and not _COMMENT.match(row[0]):
                 if len(row) < needed or "".join(row[width:]).strip(SPACES):
                     raise _ragged(line, row, layout)
                 yield (row + [""] * width)[:width]

@@ -6,6 +6,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 from gibench.lazy import np, pa, pc, pd
 from gibench.tables.columns import column_key, distinct_headings
@@ -14,6 +15,7 @@ from gibench.tables.columns import column_key, distinct_headings
 SPACES = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 _TOTAL = {"total", "totals", "grandtotal", "totale", "totaal", "summe", "gesamt", "gesamtergebnis"}
+_UNIT = re.compile(r"[-–%]|\(.*\)|\[.*\]")
 _FILE_NAME = re.compile(r"\.\w{3,4}$")
 _ACCENT_LEAD_BYTE = 0xCC  # In UTF-8, of the combining accents U+0300 to U+033F.
 
@@ -34,7 +36,7 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def tidy(headings: Sequence[str], columns: list[pa.ChunkedArray], notes: list[str]) -> pd.DataFrame:
-    """The frame of a file's cells, less blank rows, repeats of the header and a row of totals.
+    """The frame of a file's cells, less blank rows, repeated headers, units and totals.
 
     `columns` is emptied on the way, so that a large table is never in memory twice.
     """
@@ -48,6 +50,9 @@ def tidy(headings: Sequence[str], columns: list[pa.ChunkedArray], notes: list[st
     if table.num_rows > 1 and _is_total([column[-1].as_py() for column in table.columns]):
         table = table.slice(0, table.num_rows - 1)
         notes.append("The last row holds totals and was left out.")
+    if table.num_rows > 1 and _is_units([column[0].as_py() for column in table.columns]):
+        table = table.slice(1)
+        notes.append("The first row holds units and was left out.")
     used = [n for n, heading in enumerate(headings) if heading or _has_text(table.column(n))]
     frame = table.select(used).to_pandas()
     frame.attrs["notes"] = tuple(notes)
@@ -56,14 +61,9 @@ def tidy(headings: Sequence[str], columns: list[pa.ChunkedArray], notes: list[st
 
 def text_column(values: pd.Series | pa.ChunkedArray | pa.Array) -> pa.ChunkedArray:
     if isinstance(values, pd.Series):
-        try:
-            values = pa.array(values, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # Mixed types, or objects such as paths.
-            values = pa.array(map(cell_text, values), pa.large_string())
-    text = pc.utf8_trim(
-        _to_strings(pa.chunked_array(values if isinstance(values, pa.ChunkedArray) else [values])),
-        SPACES,
-    )
+        values = _to_arrow(values)
+    chunks = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+    text = pc.utf8_trim(_to_strings(chunks), SPACES)
     return _composed(text.fill_null("") if text.null_count else text)
 
 
@@ -87,19 +87,27 @@ def first_row(series: pd.Series, value: object) -> str:
     return f"data row {np.argmax((series == value).to_numpy(bool, na_value=False)) + 1:,}"
 
 
+def _to_arrow(series: pd.Series) -> pa.Array | pa.ChunkedArray:
+    with suppress(pa.ArrowException, OverflowError):  # Mixed types, or objects such as paths.
+        array = pa.array(series, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        if not isinstance(kind, pa.BaseExtensionType):  # Only pandas can spell its intervals.
+            return array
+    return pa.array(map(cell_text, series), pa.large_string())
+
+
 def _to_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
     kind, text = values.type, pa.large_string()
     if pa.types.is_dictionary(kind):
-        return _to_strings(values.cast(kind.value_type))
+        parts = [chunk.dictionary_decode() for chunk in values.chunks]
+        return _to_strings(pa.chunked_array(parts, kind.value_type))
     if pa.types.is_floating(kind):
         whole = pc.and_(pc.equal(values, pc.trunc(values)), pc.less(pc.abs(values), 2.0**62))
         integers = pc.if_else(whole, values, None).cast(pa.int64(), safe=False).cast(text)
         return pc.coalesce(integers, pc.if_else(pc.is_nan(values), None, values).cast(text))
     if not pa.types.is_timestamp(kind):
-        try:
+        with suppress(pa.ArrowException):  # Lists, records or raw bytes.
             return values.cast(text)
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records or raw bytes.
-            pass
     return pa.chunked_array([map(cell_text, values.to_pylist())], text)
 
 
@@ -128,6 +136,10 @@ def _rows_equal_to(table: pa.Table, row: Sequence[str]) -> pa.ChunkedArray | Non
 
 def _has_text(column: pa.ChunkedArray) -> bool:
     return bool(pc.any(pc.not_equal(column, "")).as_py())
+
+
+def _is_units(row: Sequence[str]) -> bool:
+    return "" in row and all(_UNIT.fullmatch(cell) for cell in row if cell)
 
 
 def _is_total(row: Sequence[str]) -> bool:

@@ -12,21 +12,22 @@ from gibench.tables.columns import HEADER_SEARCH, column_key, familiarity, find_
 from gibench.tables.text import cell_text
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 
 def read_workbook(
     data: bytes, sheet: str | None, expected: Collection[str], notes: list[str]
 ) -> tuple[list[str], list[pa.ChunkedArray]]:
     """The headings and columns of `sheet`, or of the only sheet that looks like the data."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     try:
         with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
-            names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            names = [s.name for s in book.sheets_metadata if (s.typ, s.visible) == shown]
             if sheet is not None:
                 names = [_named(book.sheet_names, sheet)]
-            sheets = {name: _cells(book.get_sheet_by_name(name)) for name in names}
+            sheets = {name: _cells(book, name) for name in names}
     except CalamineError as error:
         raise InputError(f"it is not a readable workbook ({describe(error)}).") from error
 
@@ -53,8 +54,14 @@ def _named(names: list[str], sheet: str) -> str:
     return sheet if sheet in names else alike[0]
 
 
-def _cells(sheet: CalamineSheet) -> list[list[str]]:
+def _cells(book: CalamineWorkbook, name: str) -> list[list[str]]:
     """A sheet's text. A cell that is merged down several rows holds for each of them."""
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument.
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = [list(map(cell_text, row)) for row in sheet.to_python()]
     first_row, first_column = sheet.start or (0, 0)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
