@@ -1,17 +1,31 @@
-"""Putting each row of a cohort in one subgroup of each category."""
+"""Putting each row of a cohort in one subgroup of each category.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+Membership comes from a user's list, or else the data set's labels, or else a subgroup plugin.
+"""
 
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+import numpy as np
 import pandas as pd
 
+from gibench.benchmark.assigning import assign
+from gibench.benchmark.categories import NONE, Request, Sources, column_category
 from gibench.benchmark.cohorts import Cohort
 from gibench.benchmark.engine import Engine
+from gibench.benchmark.grouping import MAX_SUBGROUPS, by_headings, by_subgroups
+from gibench.benchmark.membership import Listed, MembershipList, check_lists, listed_categories
 from gibench.benchmark.provenance import NotRun
+from gibench.benchmark.scoring.rows import DEGRADATION
 from gibench.benchmark.suite import Suite
-from gibench.records import MISSING, Category, Modality
-from gibench.settings import split
-from gibench.tables import find_column
+from gibench.errors import InputError, Unavailable, describe, unknown
+from gibench.records import ALL, MISSING, Category, Modality, Source
+from gibench.tables import column_key
+
+_NARROWEST_FIRST: tuple[Modality, ...] = ("images", "names", "all")
 
 
 @dataclass
@@ -23,20 +37,171 @@ class Slices:
     not_run: list[NotRun] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Column:
+    category: Category
+    values: pd.Categorical
+
+
 def check_slicing(cohorts: Sequence[Cohort], suite: Suite) -> None:
-    """Raise `InputError`, before any method runs, for a column or subgroup that does not exist."""
-    columns = list(dict.fromkeys(column for cohort in cohorts for column in cohort.frame))
+    """Raise `InputError`, before any method runs, for a bad column, subgroup or list."""
+    request, lists = Request.read(suite), list(map(MembershipList.read, suite.membership))
+    check_lists(lists, cohorts)
+    sources = [Sources(cohort, request, listed_categories(lists, cohort)) for cohort in cohorts]
+    valid = {key: plugin.name for key, plugin in request.plugins.items()}
+    valid |= {key: name for each in sources for key, name in each.names.items()}
+    for key, name in request.named.items():
+        if key not in valid:
+            raise unknown("subgroup", name, [*sorted(valid.values()), ALL, NONE])
+    for each in sources:
+        for key, listed in each.listed.items():
+            listed.spelt_as(each.describe(key).order)
     for by in suite.by:
-        for part in split(by, "+"):
-            find_column(columns, part, "column")
+        if not (having := [each for each in sources if each.parts(by)]):
+            by_headings(dict.fromkeys(name for each in sources for name in each.headings), by)
+            raise InputError(f"No one data set has all the columns of --by {by}.")
+        for each in having:
+            if by == ALL or all(part in each.cohort.frame for part in each.parts(by)):
+                by_subgroups(each.cohort.frame, by)
 
 
 def slice_cohort(cohort: Cohort, suite: Suite, engine: Engine, used: set[Modality]) -> Slices:
     """`used` says which of "names" and "images" the methods that ran on this cohort looked at."""
-    slices = Slices()
-    for name in (*cohort.groups, *suite.by):
-        if name in cohort.frame and name not in slices.values:
-            values = cohort.frame[name].astype("str").fillna("").replace("", MISSING)
-            slices.categories.append(Category(name))
-            slices.values[name] = values.astype("category")
-    return slices
+    if cohort.groups == (DEGRADATION,):  # Any other category would lump the degradations together.
+        note = "Each degraded copy is compared with the same image undegraded."
+        category = replace(column_category(cohort, DEGRADATION), applies_to="images", note=note)
+        return Slices([category], {DEGRADATION: cohort.frame[DEGRADATION]})
+    lists = list(map(MembershipList.read, suite.membership))
+    sources = Sources(cohort, Request.read(suite), listed_categories(lists, cohort))
+    slicer = _Slicer(sources, engine, used)
+    columns = list(slicer.columns(suite.by))
+    engine.release()
+    values = {column.category.name: pd.Series(column.values) for column in columns}
+    return Slices([column.category for column in columns], values, slicer.not_run)
+
+
+class _Slicer:
+    """Works out the categories of one cohort, each at most once."""
+
+    def __init__(self, sources: Sources, engine: Engine, used: set[Modality]) -> None:
+        self.not_run: list[NotRun] = []
+        self._sources, self._cohort = sources, sources.cohort
+        self._engine, self._used = engine, {ALL, *used}
+        self._found: dict[str, _Column | None] = {}
+
+    def columns(self, by: Sequence[str]) -> Iterator[_Column]:
+        """What `--by` asks for, then every category that is wanted and not among those."""
+        sources, request = self._sources, self._sources.request
+        taken = set()
+        for name in dict.fromkeys(by):
+            if not (parts := sources.parts(name)):
+                self._skip(name, f"{self._cohort.label} lacks a column of it", applicable=False)
+            elif column := self._by(name, parts):
+                taken |= {column_key(name)} if len(parts) == 1 else set()
+                yield column
+        for key in sources.names:
+            is_wanted = request.everything or key in request.named or key in sources.listed
+            if is_wanted and key not in taken and (column := self._category(key)):
+                yield column
+        for key, name in request.named.items():
+            if key not in sources.names or sources.describe(key).applies_to not in self._used:
+                reason = "the data set and methods lack what it looks at"
+                self._skip(name, reason, applicable=False)
+
+    def _by(self, name: str, parts: list[str]) -> _Column | None:
+        columns = [column for part in parts if (column := self._part(part))]
+        if len(columns) < len(parts):
+            return None
+        if len(columns) == 1:
+            return _Column(replace(columns[0].category, name=name), columns[0].values)
+        found = [column.category for column in columns]
+        source = max((each.source for each in found), key=get_args(Source).index)
+        kinds = {each.applies_to for each in found}
+        applies_to = next(kind for kind in _NARROWEST_FIRST if kind in kinds)
+        note = " ".join(f"{each.name}: {each.note}" for each in found if each.note)
+        frame = pd.DataFrame({part: c.values for part, c in zip(parts, columns, strict=True)})
+        return _Column(Category(name, source, applies_to, note), by_subgroups(frame, name))
+
+    def _part(self, heading: str) -> _Column | None:
+        key, frame = column_key(heading), self._cohort.frame
+        if heading not in frame or key in self._sources.labels:
+            return self._category(key, asked=True)
+        column = _Column(column_category(self._cohort, heading), by_subgroups(frame, heading))
+        listed = self._sources.listed.get(key)
+        return self._overlaid(column.category, listed, column) if listed else column
+
+    def _category(self, key: str, asked: bool = False) -> _Column | None:
+        if key not in self._found:
+            self._found[key] = self._work_out(key, asked)
+        return self._found[key]
+
+    def _work_out(self, key: str, asked: bool) -> _Column | None:
+        category, request = self._sources.describe(key), self._sources.request
+        if category.applies_to not in self._used:
+            return None
+        if not (listed := self._sources.listed.get(key)):
+            return self._unlisted(key, category)
+        values = listed.spelt_as(category.order)
+        if category.order and not values.isin([*category.order, MISSING]).any():
+            # A list with subgroups of its own, such as ethnic groups, does not mix with ours.
+            return self._overlaid(replace(category, order=()), listed, None)
+        is_partial = not np.isin(self._positions(category), values.index).all()
+        fills_in = is_partial and (asked or request.everything or key in request.named)
+        return self._overlaid(category, listed, self._unlisted(key, category) if fills_in else None)
+
+    def _unlisted(self, key: str, category: Category) -> _Column | None:
+        frame = self._cohort.frame
+        if key in self._sources.labels:
+            return _Column(category, by_subgroups(frame, category.name))
+        if not (plugin := self._sources.plugins.get(key)):
+            return None
+        positions = self._positions(category)
+        rows = frame if len(positions) == len(frame) else frame.iloc[positions]
+        try:
+            assigned = assign(plugin, rows, self._engine)
+            if len(assigned.values.categories) > MAX_SUBGROUPS:
+                raise Unavailable(f"it makes more than {MAX_SUBGROUPS:,} subgroups")
+        except Unavailable as error:
+            return self._skip(category.name, error.reason, error.fix)
+        except Exception as error:  # The methods have run by now, and their results must survive.
+            return self._skip(category.name, describe(error))
+        if failures := assigned.failures:
+            failed = f"It failed on {len(failures):,} rows, which are {MISSING}: {failures[0]}."
+            category = replace(category, note=f"{category.note} {failed}".strip())
+        return _Column(category, _spread(assigned.values, positions, len(frame)))
+
+    def _overlaid(self, category: Category, listed: Listed, others: _Column | None) -> _Column:
+        """The list's subgroups, and for rows that it leaves out those of `others`."""
+        values = listed.spelt_as(category.order)
+        rows = self._positions(category)
+        merged = np.full(len(self._cohort.frame), MISSING, object)
+        if others:
+            merged[:] = others.values
+        merged[values.index] = values
+        given = int(np.isin(rows, values.index).sum())
+        note = f"{' and '.join(listed.files)}: {given:,} of the {len(rows):,} rows."
+        if others:
+            note += f" The others: {others.category.source}. {others.category.note}"
+        source = category.source if others and 2 * given < len(rows) else "list"
+        category = replace(category, source=source, note=f"From the list {note}".strip())
+        return _Column(category, pd.Categorical(merged))
+
+    def _positions(self, category: Category) -> np.ndarray:
+        if category.applies_to == "images":
+            return self._cohort.image_rows
+        return np.arange(len(self._cohort.frame))
+
+    def _skip(self, name: str, reason: str, fix: str = "", applicable: bool = True) -> None:
+        label = self._cohort.label
+        self.not_run.append(
+            NotRun(subgroup=name, dataset=label, reason=reason, fix=fix, applicable=applicable)
+        )
+
+
+def _spread(values: pd.Categorical, positions: np.ndarray, rows: int) -> pd.Categorical:
+    """The values at these positions among so many rows, and `MISSING` wherever there is none."""
+    if MISSING not in values.categories:
+        values = values.add_categories(MISSING)
+    codes = np.full(rows, values.categories.get_loc(MISSING), values.codes.dtype)
+    codes[positions if len(positions) < rows else slice(None)] = values.fillna(MISSING).codes
+    return pd.Categorical.from_codes(codes, dtype=values.dtype, validate=False)

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 
 from gibench.lazy import pd
 from gibench.plugin import Consumer
-from gibench.records import Source
+from gibench.records import Category, Modality, Source
 from gibench.registry import Registry
 
 
 class Subgroup(Consumer):
     """A category, such as pose, that puts each row in one subgroup, such as side or front.
 
-    A subclass needs `name`, `assign`, and `needs` or `features`. Costly work belongs in a
-    `Feature`, which runs in workers and is cached.
+    A subclass needs `name`, `assign`, and `needs` or `features`. Whatever looks at pixels runs in
+    workers and is cached: `assign` itself if it needs `image`, or else its features, which several
+    plugins can share.
     """
 
     source: Source = "measured"
@@ -22,8 +23,24 @@ class Subgroup(Consumer):
     """Its subgroups, in their natural order."""
 
     def assign(self, rows: pd.DataFrame) -> Sequence[str | None] | pd.Series:
-        """Return each row's subgroup, in order, or None where it cannot be judged."""
+        """Return each row's subgroup, in order, or None where it cannot be judged.
+
+        Rows with images or features come a batch at a time, and any others all at once.
+        """
         raise NotImplementedError
+
+    @property
+    def applies_to(self) -> Modality:
+        if "image" in self.inputs():
+            return "images"
+        return "names" if {"name", "given_name"} & set(self.inputs()) else "all"
+
+    def rule(self) -> str:
+        """How rows are put in subgroups, for reports: by default the docstring."""
+        return self.description()
+
+    def category(self) -> Category:
+        return Category(self.name, self.source, self.applies_to, self.rule(), self.order)
 
 
 SUBGROUPS = Registry(Subgroup, "gibench.subgroups", "subgroup")

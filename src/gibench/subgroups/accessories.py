@@ -1,0 +1,55 @@
+"""Glasses and covered heads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from gibench.lazy import np, pd
+from gibench.subgroups._faces import (
+    EMBEDDED,
+    MEASURED,
+    SEVERAL_FACES,
+    likeness,
+    measured,
+    of_single_faces,
+)
+from gibench.subgroups.base import Subgroup
+
+_GLASSES = ("wearing glasses", "wearing sunglasses")
+_HEADGEAR = tuple(
+    f"wearing a {item}"
+    for item in ("hat", "cap", "headscarf", "helmet", "hood", "turban", "beanie")
+)
+_BAREHEADED = ("", "with short hair", "with long hair", "with a bald head", "with curly hair")
+# Leads in log-odds: from the second the item is worn, and under the first it is not.
+_GLASSES_LEADS = (1, 2)
+_HEADGEAR_LEADS = (2, 3)
+
+
+class Accessories(Subgroup):
+    """Whether the only person in view wears glasses (or sunglasses) or headgear, but not both, as
+    the SigLIP model judges from prompts.
+    """
+
+    name = "accessories"
+    title = "Facial accessories"
+    source = "model-labelled"
+    features = (MEASURED, EMBEDDED)
+    order = ("glasses", "covered head", "both", "neither", SEVERAL_FACES)
+
+    def assign(self, rows: pd.DataFrame) -> pd.Series:
+        glasses = np.digitize(_lead(rows, _GLASSES, [""]), _GLASSES_LEADS) - 1
+        headgear = np.digitize(_lead(rows, _HEADGEAR, _BAREHEADED), _HEADGEAR_LEADS) - 1
+        return of_single_faces(
+            measured(rows),
+            {
+                "glasses": (glasses > 0) & (headgear < 0),
+                "covered head": (glasses < 0) & (headgear > 0),
+                "both": (glasses > 0) & (headgear > 0),
+                "neither": (glasses < 0) & (headgear < 0),
+            },
+        )
+
+
+def _lead(rows: pd.DataFrame, these: Sequence[str], others: Sequence[str]) -> np.ndarray:
+    return likeness(rows, *these).max(axis=1) - likeness(rows, *others).max(axis=1)
