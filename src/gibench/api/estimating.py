@@ -28,14 +28,16 @@ from gibench.benchmark.scoring.rows import split_of
 from gibench.benchmark.scoring.shares import estimate_shares, signs_of_selection
 from gibench.benchmark.suite import MethodLike, Suite, listed
 from gibench.datasets.table import Table
-from gibench.errors import InputError
+from gibench.errors import InputError, unknown
 from gibench.labels import Labels, read_truth
 from gibench.names.preparation import Mode
 from gibench.records import FAILED, UNKNOWN, Category, Samples
 from gibench.reports.estimate import write_estimate
+from gibench.settings import parameters
 
 DEFAULT_PRECISION = 0.02
 NO_METHOD = "(labels only)"
+_COLUMN_OPTIONS = [name for name in parameters(Table) if name.endswith("_column")]
 
 
 def estimate(
@@ -82,6 +84,8 @@ def estimate(
         check_destination(Path(out))
     if precision is not None and not 0 < precision < 0.5:
         raise InputError(f"--precision is a share: write 0.02 for 2 points, not {precision:g}.")
+    for option in columns.keys() - set(_COLUMN_OPTIONS):
+        raise unknown("argument", option, _COLUMN_OPTIONS)
     by = listed_columns(by)
     suite = Suite(subgroups=(), seed=seed).but(names=names, jobs=jobs, scheduler=scheduler)
     expected = [truth, *listed_columns(predicted), *by, *columns.values()]

@@ -22,7 +22,6 @@ from gibench.benchmark.given import (
     open_table,
 )
 from gibench.benchmark.grouping import by_subgroups
-from gibench.benchmark.predictions import joined
 from gibench.benchmark.provenance import Evaluation, RunRecord
 from gibench.benchmark.results import Results
 from gibench.benchmark.scoring.analysis import analyse
@@ -84,23 +83,26 @@ def score(
         categories=tuple(Category(name) for name in dict.fromkeys(by)),
         settings={role: str(shared[role].name) for role in ("truth", "person") if role in shared},
     )
-    label, pieces = dataset.label, []
-    for tool in tools:
-        keys = {"dataset": label, "method": tool.label}
-        columns = {key: pd.Categorical([text]).repeat(len(table)) for key, text in keys.items()}
-        answers = tool.read(table, labels, threshold)
-        columns |= {"id": shared["id"], "truth": shared["truth"], **answers, **shared, **groups}
-        pieces.append(pd.DataFrame(columns, copy=False))
+    label, methods, pieces = dataset.label, [tool.label for tool in tools], []
+    for place, tool in enumerate(tools):
+        columns = {
+            "dataset": pd.Categorical([label]).repeat(len(table)),
+            "method": pd.Categorical.from_codes([place], methods).repeat(len(table)),
+            "id": shared["id"],
+            "truth": shared["truth"],
+            **tool.read(table, labels, threshold),
+        }
+        pieces.append(pd.DataFrame(columns | shared | groups, copy=False))
 
     record = RunRecord(
-        suite={"datasets": [label], "methods": [tool.label for tool in tools], "by": by},
+        suite={"datasets": [label], "methods": methods, "by": by},
         seed=seed,
         seconds=round(time.perf_counter() - started, 3),
         datasets=(dataset,),
         methods=tuple(tool.record(threshold) for tool in tools),
         evaluations=tuple(Evaluation(dataset=label, method=tool.label) for tool in tools),
     )
-    predictions = joined(pieces)
+    predictions = pd.concat(pieces, ignore_index=True)
     results = Results(predictions, analyse(predictions, record), record)
     if out is not None:
         report(results, out)

@@ -1,0 +1,104 @@
+"""Scoring 100,000 rows in 20 groups with intervals, beside fairlearn's `MetricFrame`.
+
+fairlearn is timed on four metrics with a few resamples, and that time is scaled to 1,000. gibench
+computes all of its tables, with intervals in closed form. Imports are left out on both sides.
+"""
+
+import sys
+import time
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from harness import measure, python, reply, report
+
+ROWS, GROUPS, RESAMPLES, TIMED_RESAMPLES = 100_000, 20, 1000, 20
+METRICS = ("accuracy", "precision", "recall", "f1")
+
+
+def made_up():
+    """Whether each row is a man, whether it was called one, and its group."""
+    random = np.random.default_rng(0)
+    group = random.integers(GROUPS, size=ROWS)
+    truth = random.random(ROWS) < 0.6
+    return (
+        truth.astype(int),
+        (truth ^ (random.random(ROWS) < 0.05 + group / 200)).astype(int),
+        group,
+    )
+
+
+def ours():
+    from gibench.benchmark.provenance import RunRecord
+    from gibench.benchmark.scoring.analysis import analyse
+
+    truth, called, group = made_up()
+    frame = pd.DataFrame(
+        {
+            "id": np.arange(ROWS).astype(str),
+            "truth": pd.Categorical.from_codes(truth, ["female", "male"]),
+            "predicted": pd.Categorical.from_codes(called, ["female", "male"]),
+            "p_female": np.nan,
+            "by:group": pd.Categorical.from_codes(group, [f"{g:02}" for g in range(GROUPS)]),
+        }
+    )
+    for column, value in {"dataset": "set", "method": "tool", "status": "answered"}.items():
+        frame[column] = pd.Categorical([value]).repeat(ROWS)
+    record, started = RunRecord(), time.perf_counter()
+    metrics = analyse(frame, record).metrics
+    seconds = time.perf_counter() - started
+    wide = metrics.query("category == 'group' and gender == 'all'").pivot(
+        index="subgroup", columns="metric", values=["value", "low", "high"]
+    )
+    return seconds, [wide[part][list(METRICS)] for part in ("value", "low", "high")]
+
+
+def theirs():
+    from fairlearn.metrics import MetricFrame
+    from sklearn import metrics
+
+    truth, called, group = made_up()
+    functions = {"accuracy": metrics.accuracy_score}
+    functions |= {
+        m: partial(getattr(metrics, f"{m}_score"), average="weighted") for m in METRICS[1:]
+    }
+    started = time.perf_counter()
+    frame = MetricFrame(
+        metrics=functions,
+        y_true=truth,
+        y_pred=called,
+        sensitive_features=group,
+        n_boot=TIMED_RESAMPLES,
+        ci_quantiles=[0.025, 0.975],
+        random_state=0,
+    )
+    # The rows themselves are scored once, as each resample is.
+    seconds = (time.perf_counter() - started) * (RESAMPLES + 1) / (TIMED_RESAMPLES + 1)
+    return seconds, [frame.by_group, *frame.by_group_ci]
+
+
+def main():
+    runs = [
+        measure(python(__file__, "ours"), repeats=5),
+        measure(python(__file__, "theirs"), None, 1),
+    ]
+    (own_seconds, own), (their_seconds, their) = (run.result for run in runs)
+    # Limits taken from so few resamples are rough.
+    agree = np.allclose(own[0], their[0]) and np.allclose(own[1:], their[1:], rtol=0, atol=0.01)
+    report(
+        f"Scoring {ROWS:,} rows in {GROUPS} groups, with intervals",
+        f"fairlearn ({TIMED_RESAMPLES} resamples, scaled to {RESAMPLES:,})",
+        replace(runs[0], seconds=own_seconds),
+        replace(runs[1], seconds=their_seconds),
+        1000,
+        agree,
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        seconds, tables = {"ours": ours, "theirs": theirs}[sys.argv[1]]()
+        reply([seconds, [table.to_numpy(float).tolist() for table in tables]])
+    else:
+        main()
