@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
+import shutil
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -11,17 +14,19 @@ from typing import TYPE_CHECKING, Any, Literal
 from gibench.adapters.base import Adapter
 from gibench.assets import Download
 from gibench.errors import Unavailable, describe
+from gibench.faces import winograd
 from gibench.faces.images import NO_FACE, labelled_face
-from gibench.faces.networks import Network
+from gibench.faces.networks import Network, open_converted
 from gibench.lazy import np, pd
 from gibench.records import Prediction
+from gibench.storage import checksum, digest
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SIZE = 224
 OPENCV = "opencv-contrib-python-headless"
-PACKAGES: tuple[str, ...] = ("deepface", "werkzeug", OPENCV, "onnxruntime")
+PACKAGES: tuple[str, ...] = ("deepface", "werkzeug", OPENCV, "onnx", "onnxruntime")
 
 _FILE = "gender_model_weights.onnx"
 _HOME = Path(os.environ.get("DEEPFACE_HOME") or Path.home())
@@ -73,9 +78,9 @@ class Deepface(Adapter):
         self._female = GENDER_LABELS.index("Woman")
         path = self.assets[0].path()
         try:
-            engine = _bf16_network if self.precision == "bf16" else Network
+            engine = _bf16_network if self.precision == "bf16" else _fp32_network
             self._network = engine(path, self.threads)
-        except (MemoryError, Unavailable):
+        except (MemoryError, OSError, Unavailable):
             raise
         except Exception as error:  # Neither runtime has a narrower base class.
             raise Unavailable(
@@ -145,10 +150,28 @@ def _watch_detector() -> _WatchedCascade:
     return cascades["face_detector"]
 
 
+def _fp32_network(path: Path, threads: int) -> Network:
+    def write(target: Path) -> None:
+        import onnx
+
+        model = onnx.load(path)
+        winograd.rewrite(model)
+        onnx.save(model, target, "protobuf")
+        del model
+        # With no published checksum, the file may hold a graph that the rewrite does not suit.
+        probes = np.random.default_rng(0).random((4, 7, 7, 3)).repeat(32, 1).repeat(32, 2)
+        expected = Network(path, threads)(probes)
+        with suppress(Exception):
+            if np.allclose(Network(target, threads)(probes), expected, rtol=1e-4, atol=1e-7):
+                return
+        shutil.copyfile(path, target)
+
+    key = digest(checksum(path), checksum(Path(winograd.__file__)))
+    return open_converted("deepface", key, write, threads)
+
+
 def _bf16_network(path: Path, threads: int) -> Callable[[np.ndarray], np.ndarray]:
     """ONNX Runtime has no bf16 convolutions on a CPU; OpenVINO has."""
-    import sys
-
     # Importing OpenVINO sends a usage event, unless this package of its cannot be imported.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino

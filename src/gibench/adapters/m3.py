@@ -57,7 +57,7 @@ class M3Vision(Feature):
         (weights,) = self.assets
         path = _verified(weights)
         self._network = open_exported(
-            "m3", weights.checksum(), lambda: _model(path, True).vision_model, SIZE, self.threads
+            "m3", weights.checksum(), lambda: _densenet(path), SIZE, self.threads
         )
 
     def compute(self, batch: pd.DataFrame) -> np.ndarray:
@@ -191,6 +191,15 @@ def _model(path: Path, full: bool) -> Any:
         model = (package.M3InferenceModel if full else package.M3InferenceTextModel)(device="cpu")
     model.load_state_dict(torch.load(path, map_location="cpu", weights_only=True), assign=True)
     return model.eval()
+
+
+def _densenet(path: Path) -> Any:
+    """Averaging commutes with a 1 x 1 convolution, and leaves it a quarter of the work."""
+    network = _model(path, full=True).vision_model
+    for name, block in network.features.named_children():
+        if name.startswith("transition"):
+            block.conv, block.pool = block.pool, block.conv
+    return network
 
 
 @cache

@@ -42,35 +42,38 @@ class Network:
         return np.concatenate([self._session.run(None, feed)[0] for feed in feeds])
 
 
-def exported(name: str, checksum: str, build: Callable[[], Any], size: int) -> Path:
-    """The ONNX file of a torch module that maps one RGB image, `size` pixels square, to a vector.
-
-    `build` is called only if no process has yet exported the weights with this `checksum`.
-    """
+def open_converted(name: str, key: str, write: Callable[[Path], None], threads: int) -> Network:
+    """A network kept in the cache under `key`, which `write` makes if it is absent or damaged."""
     from filelock import FileLock
 
-    key = digest(checksum, size, metadata.version("torch"))
     path = cache_folder() / "converted" / f"{name}-{key}.onnx"
-    if path.exists():
-        return path
+    if network := _open_if_whole(path, threads):
+        return network
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
-            with writing(path) as partial:
-                _export(build().eval(), size, partial)
-    return path
+        if network := _open_if_whole(path, threads):  # Another worker has just made it.
+            return network
+        with writing(path) as partial:
+            write(partial)
+    return Network(path, threads)
 
 
 def open_exported(
     name: str, checksum: str, build: Callable[[], Any], size: int, threads: int
 ) -> Network:
-    """The network of `exported`, which is exported afresh if the cached file is damaged."""
-    path = exported(name, checksum, build, size)
+    """A torch module that maps one RGB image, `size` pixels square, to a vector.
+
+    `build` is called only if no process has yet exported the weights with this `checksum`.
+    """
+    key = digest(checksum, size, metadata.version("torch"))
+    return open_converted(name, key, lambda path: _export(build().eval(), size, path), threads)
+
+
+def _open_if_whole(path: Path, threads: int) -> Network | None:
     try:
         return Network(path, threads)
     except Exception:  # ONNX Runtime's errors share no narrower base class.
-        path.unlink(missing_ok=True)
-        return Network(exported(name, checksum, build, size), threads)
+        return None
 
 
 def _export(module: Any, size: int, path: Path) -> None:
