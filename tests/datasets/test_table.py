@@ -82,6 +82,12 @@ def test_an_unclear_table_gets_a_message(load, text, settings, message):
         load(text, **settings)
 
 
+def test_names_can_stand_for_people_and_a_person_with_both_labels_is_noted(load):
+    samples = load("name,sex\nKim,f\nKim,m\nAna,f\nAna,f\n,f\n,m\n", person="name")
+    assert samples.frame["person"].tolist() == samples.frame["name"].tolist()
+    assert "Some people (1) are labelled female in one row and male" in samples.notes[0]
+
+
 def test_a_table_to_be_labelled_needs_no_labels(load):
     frame = load("name\nAna\nLuis\n", labels_optional=True).frame
     assert frame["gender"].tolist() == ["unknown", "unknown"]

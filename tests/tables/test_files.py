@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import unicodedata
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -60,6 +61,7 @@ SAME_TABLE = {
     "UTF-16 without BOM": CLEAN.encode("utf-16-le"),
     "Windows-1252": CLEAN.encode("cp1252"),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "no-break space": CLEAN.replace(" ", "\u00a0"),
     "title": "Staff survey\n\n" + CLEAN,
     "padded title": "Staff survey,,\n,,\n" + CLEAN,
     "title with commas": "Staff, by gender, 2020\n" + CLEAN.replace(",", ";"),
@@ -210,8 +212,8 @@ def test_nested_json_keys_become_columns(read):
     assert cells(read('[{"who": {"name": "Ana"}, "gender": "f"}]', "a.json")) == expected
 
 
-def test_the_sheet_with_the_data_is_found_behind_one_of_notes(read):
-    frame = read(workbook({"Read me": [["Exported in 2020"]], "Staff": [HEADER, *ROWS]}))
+def test_the_sheet_with_the_data_is_found_behind_a_summary(read):
+    frame = read(workbook({"Summary": [["gender", "count"], ["f", 2]], "Staff": [HEADER, *ROWS]}))
     assert cells(frame) == [HEADER, *ROWS]
     assert frame.attrs["notes"] == ("The sheet 'Staff' was read.",)
 
@@ -248,3 +250,16 @@ def test_what_the_csv_module_writes_is_read_back(read, rows, separator, quoting)
         [HEADER, *rows]
     )
     assert cells(read(text.getvalue())) == [HEADER, *map(list, rows)]
+
+
+def test_an_opendocument_sheet_is_read(read):
+    def row(values):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{''.join(map(cell.format, values))}</table:table-row>"
+
+    sheet = f'<table:table table:name="A">{"".join(map(row, [HEADER, *ROWS]))}</table:table>'
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", sheet)
+    assert cells(read(file.getvalue(), "a.ods")) == [HEADER, *ROWS]

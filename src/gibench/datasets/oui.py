@@ -52,7 +52,7 @@ class Oui(ListedImages):
         folds = [read_columns(fold.path(), *columns) for fold in _FOLDS]
         table = pd.concat(folds, ignore_index=True)
         found = (version for version in _PREFIXES if replace(_FACES, file=version).find())
-        version = self.version or next(found, "faces")
+        version: str = self.version or next(found, "faces")
         folder = replace(_FACES, file=version).find() or _FOLDS[0].path().parent / version
         face = table["face_id"] + "." + table["original_image"]
         yaw = read_numbers(table["fiducial_yaw_angle"], "the yaw of oui")

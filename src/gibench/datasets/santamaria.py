@@ -17,10 +17,10 @@ class Santamaria(Dataset):
     )
     url = "https://github.com/GenderGapSTEM-PublicationAnalysis/name_gender_inference"
     labelled_by = (
-        "The researchers of the studies that Santamaría and Mihaljević merged, by looking each "
-        "author up. Authors whose gender they could not find are not in this copy."
+        "The researchers of the studies that Santamaría and Mihaljević merged. "
+        "Authors whose gender they left unknown are not in this copy."
     )
-    label_meaning = "Gender as others judged it from public information."
+    label_meaning = "Gender as others judged it from the name or from public information."
     provides = ("name", "given_name")
     assets = (from_damegender("allnoundefined+header.csv", licence),)
 

@@ -10,8 +10,8 @@ from typing import Any
 from gibench.datasets.base import Dataset
 from gibench.errors import InputError
 from gibench.labels import Labels, format_labels, read_truth
-from gibench.lazy import pd
-from gibench.records import Samples
+from gibench.lazy import np, pd
+from gibench.records import GENDERS, Samples
 from gibench.tables import (
     as_text,
     column_key,
@@ -101,6 +101,8 @@ class Table(Dataset):
         if "birth_year" in found:
             what = f"the column {found['birth_year']!r}"
             columns["birth_year"] = read_years(columns["birth_year"], what)
+        if "person" in found:
+            notes += _conflicts(columns["person"], columns["gender"])
         if "image" in found:
             folder = self.path.parent if self.path else Path.cwd()
             columns["image"] = _image_paths(columns["image"], folder, notes)
@@ -112,14 +114,15 @@ class Table(Dataset):
     def _find(self, headings: list[str], named: dict[str, str | None]) -> dict[str, str]:
         """The heading of each role that the table fills."""
         found = {r: find_column(headings, h, _option(r)) for r, h in named.items() if h}
-        free = [heading for heading in headings if heading not in found.values()]
+        spoken_for = {found.get(role) for role in ("gender", *_INPUTS)}
+        free = [heading for heading in headings if heading not in spoken_for]
         for role in named:
             # Methods prefer given names, so a column that was not asked for would displace it.
             displaces = role == "given_name" and self.name_column
-            if role not in found and not displaces:
-                offered = headings if role != "gender" and role not in _INPUTS else free
-                if heading := usual_column(offered, role, _option(role)):
-                    found[role] = heading
+            if role in found or displaces:
+                continue
+            if heading := usual_column(free, role, _option(role)):
+                found[role] = heading
 
         listing = f"Its columns are: {', '.join(headings)}."
         if "gender" not in found and not self.labels_optional:
@@ -156,6 +159,16 @@ def _full_name(table: pd.DataFrame, found: dict[str, str]) -> dict[str, pd.Serie
     for heading in (*middle, *family):
         given = (given + " " + table[heading]).str.strip()
     return {"name": given}
+
+
+def _conflicts(person: pd.Series, gender: pd.Series) -> list[str]:
+    codes, people = pd.factorize(person.where(person != ""))
+    women, men = (np.bincount(codes[gender == g] + 1, minlength=len(people) + 1) for g in GENDERS)
+    both = people[((women > 0) & (men > 0))[1:]]
+    note = f"Some people ({len(both):,}) are labelled female in one row and male in another."
+    return (
+        [f"{note} Check that the column {person.name!r} tells people apart."] if len(both) else []
+    )
 
 
 def _image_paths(paths: pd.Series, folder: Path, notes: list[str]) -> pd.Series:

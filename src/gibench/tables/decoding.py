@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-from itertools import filterfalse
 
 from gibench.errors import InputError
 
@@ -54,7 +53,7 @@ def _sample(data: bytes) -> bytes:
             lines = data[data.rfind(b"\n", 0, start) + 1 : start + 2 * _BLOCK_BYTES].splitlines(
                 True
             )
-            return b"".join(filterfalse(bytes.isascii, lines))[:_SAMPLE_BYTES]
+            return b"".join(line for line in lines if not line.isascii())[:_SAMPLE_BYTES]
     return data[:100] or b" "
 
 

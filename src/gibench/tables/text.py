@@ -17,7 +17,8 @@ SPACES = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 _TOTAL = {"total", "totals", "grandtotal", "totale", "totaal", "summe", "gesamt", "gesamtergebnis"}
 _UNIT = re.compile(r"[-–%]|\(.*\)|\[.*\]")
 _FILE_NAME = re.compile(r"\.\w{3,4}$")
-_ACCENT_LEAD_BYTE = 0xCC  # In UTF-8, of the combining accents U+0300 to U+033F.
+_LOOKALIKE = "[\u00a0\u0300-\u033f]"  # The no-break space and the combining accents.
+_LEAD_BYTES = (0xC2, 0xCC)  # Of those in UTF-8, which are quicker to rule out.
 
 
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +65,7 @@ def text_column(values: pd.Series | pa.ChunkedArray | pa.Array) -> pa.ChunkedArr
         values = _to_arrow(values)
     chunks = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
     text = pc.utf8_trim(_to_strings(chunks), SPACES)
-    return _composed(text.fill_null("") if text.null_count else text)
+    return _normalised(text.fill_null("") if text.null_count else text)
 
 
 def cell_text(value: object) -> str:
@@ -111,17 +112,20 @@ def _to_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.chunked_array([map(cell_text, values.to_pylist())], text)
 
 
-def _composed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+def _normalised(text: pa.ChunkedArray) -> pa.ChunkedArray:
     """Make values that look alike equal. A file's name must keep its bytes to be found."""
-    buffers = (chunk.buffers()[2] for chunk in text.chunks)
-    if not any(b and _ACCENT_LEAD_BYTE in np.frombuffer(b, np.uint8) for b in buffers):
+    buffers = (np.frombuffer(chunk.buffers()[2] or b"", np.uint8) for chunk in text.chunks)
+    if not any(byte in buffer for buffer in buffers for byte in _LEAD_BYTES):
         return text
-    coded = text.combine_chunks().dictionary_encode()
-    composed = [
-        value if _FILE_NAME.search(value) else unicodedata.normalize("NFC", value)
-        for value in coded.dictionary.to_pylist()
+    whole = text.combine_chunks()
+    odd = pc.match_substring_regex(whole, _LOOKALIKE)
+    plain = [
+        value
+        if _FILE_NAME.search(value)
+        else unicodedata.normalize("NFC", value).replace("\xa0", " ")
+        for value in whole.filter(odd).to_pylist()
     ]
-    return pa.chunked_array([pa.array(composed, text.type).take(coded.indices)])
+    return pa.chunked_array([pc.replace_with_mask(whole, odd, pa.array(plain, text.type))])
 
 
 def _rows_equal_to(table: pa.Table, row: Sequence[str]) -> pa.ChunkedArray | None:

@@ -35,8 +35,9 @@ def read_workbook(
     if not sheets:
         return [], []
     starts = {name: find_header(rows[:HEADER_SEARCH], expected) for name, rows in sheets.items()}
-    likely = [name for name, at in starts.items() if familiarity(sheets[name][at], expected)]
-    chosen, *rivals = likely or sheets
+    # One familiar heading may be a summary or a code book; two make a sheet as good as any.
+    fit = {name: min(familiarity(sheets[name][at], expected), 2) for name, at in starts.items()}
+    chosen, *rivals = (name for name in sheets if fit[name] == max(fit.values()))
     if rivals:
         listing = ", ".join(map(repr, [chosen, *rivals]))
         raise InputError(f"the sheets {listing} could each be the data. Choose one with --sheet.")
