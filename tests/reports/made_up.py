@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord, RunRecord
+from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord, NotRun, RunRecord
 from gibench.benchmark.results import Results
 from gibench.benchmark.scoring.analysis import analyse
 from gibench.records import Category
+from gibench.reports.blocks import Table
+from gibench.reports.site import build_pages
 
 OTHER = {"female": "male", "male": "female"}
 
@@ -61,7 +63,7 @@ def results(*frames, datasets=(), methods=(), evaluations=(), **record):
 
 
 def random_rows(dataset, method, size, error, groups, seed=0):
-    """A method with probabilities that errs at about this rate. `groups` maps categories to names."""
+    """A method that errs at about this rate. `groups` maps categories to their subgroups."""
     same, own = np.random.default_rng(0), np.random.default_rng(seed + 1)
     truth = pd.Series(same.choice(list(OTHER), size))
     predicted = truth.mask(own.random(size) < error, truth.map(OTHER))
@@ -83,10 +85,37 @@ def random_rows(dataset, method, size, error, groups, seed=0):
     )
 
 
+def table(results, name):
+    """A table of the report."""
+    return next(t for page in build_pages(results) for t in page.find(Table) if t.name == name)
+
+
+def shown(table):
+    """A table's cells as a reader sees them."""
+    return [["" if cell is None else str(cell) for cell in row] for row in table.rows]
+
+
+MARKUP = (
+    "<img src=x onerror=alert(1)>",
+    "$\\frac{a$ & 50%_[red]#",
+    '=HYPERLINK("x",1)',
+    "../../escape",
+    "C:\\con | *a* 李\x07",
+)
+
+
+def marked_up():
+    """A run in which every name and value is markup, a formula or a path."""
+    groups = dict.fromkeys(MARKUP[:4], MARKUP)
+    return results(
+        *(random_rows(MARKUP[3], m, 400, 0.1, groups, seed) for seed, m in enumerate(MARKUP)),
+        datasets=[DatasetRecord(label=MARKUP[3], title=MARKUP[0], url="javascript:alert(1)")],
+        not_run=(NotRun(method=MARKUP[0], reason=MARKUP[1], fix=MARKUP[2]),),
+    )
+
+
 def everything():
     """A run with every kind of method, flag and row."""
-    from gibench.benchmark.provenance import NotRun
-
     categories = (
         Category("pose", "measured", "images", "From landmarks.", ("side", "front")),
         Category("accessories", "model-labelled", "images", order=("glasses", "covered head")),

@@ -156,10 +156,10 @@ class Image:
 
 @dataclass(frozen=True)
 class Grid:
-    """Blocks side by side, as many as fit."""
+    """Blocks side by side, as many as fit, or in a `stack` one above the other."""
 
     blocks: Sequence[Block]
-    kind: Literal["", "thumbnails"] = ""
+    kind: Literal["", "stack", "thumbnails"] = ""
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ _waiting: list[subprocess.Popen[bytes]] = []
 
 def warm_up() -> None:
     """Start loading matplotlib now, for a report that will be written shortly."""
-    if not _waiting:
+    if not _waiting or _waiting[-1].poll() is not None:
         _waiting.append(
             subprocess.Popen(
                 [sys.executable, "-P", "-m", "gibench.reports.drawing"],

@@ -78,7 +78,7 @@ def _intervals(axes: Axes, plot: Plot, rows: list[str]) -> None:
     axes.grid(False, axis="y")
     axes.grid(True, axis="y", which="minor")
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel=plot.y_label)
-    axes.set_xlim(left=max(axes.get_xlim()[0], 0))
+    axes.set_xlim(left=-0.01 * axes.get_xlim()[1])
     _percentages(axes.xaxis)
 
 
@@ -122,7 +122,7 @@ def _look(series: Series) -> dict[str, Any]:
 
 
 def _percentages(axis: mpl.axis.Axis) -> None:
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(_percentage))
 
 

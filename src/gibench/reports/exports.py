@@ -72,7 +72,7 @@ def to_csv(table: Table, intervals: bool = True) -> str:
     """Figures keep all their digits, and their intervals and n get columns of their own."""
     columns: list[list[object]] = []
     for index, column in enumerate(table.headings):
-        heading, cells = _heading(column), [row[index] for row in table.rows]
+        heading, cells = _one_line(_heading(column)), [row[index] for row in table.rows]
         columns.append([as_text(heading), *map(_csv_value, cells)])
         if intervals and any(isinstance(cell, Figure) and cell.interval() for cell in cells):
             for part in ("low", "high", "n"):

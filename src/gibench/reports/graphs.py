@@ -52,7 +52,7 @@ def calibration(view: View, dataset: str) -> Chart:
         slug("calibration", dataset),
         f"{dataset}: calibration",
         Plot("lines", series, "Stated probability of female", "Share of women", diagonal=True),
-        "On the dashed line, a probability means what it says. Points on too few rows are left out.",
+        "On the dashed line, a probability means what it says. Sparse bins are left out.",
     )
 
 

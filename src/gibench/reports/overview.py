@@ -22,8 +22,9 @@ def standing(view: View, dataset: str, method: str) -> Cell:
     """A method's rank among those with the same inputs, if it has rivals."""
     rows = view.rows("ranking", dataset=dataset, method=method)
     if not rows or rows[0].standing == "contaminated":
-        return "not ranked"
-    if len(view.on(dataset, rows[0].inputs)) == 1:
+        return "unranked"
+    contest = view.rows("ranking", dataset=dataset, inputs=rows[0].inputs)
+    if sum(row.standing != "contaminated" for row in contest) == 1:
         return ""
     return Text(
         f"{rows[0].rank:.0f}", tags=() if rows[0].standing == "worse" else (rows[0].standing,)

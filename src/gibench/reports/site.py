@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from gibench.benchmark.results import Results
+from gibench.reports import afif4
 from gibench.reports.blocks import Page
 from gibench.reports.pages import datasets, definitions, front, methods, published, subgroups
 from gibench.reports.pages import gallery as error_gallery
@@ -16,6 +17,7 @@ BUILDERS: tuple[Callable[[View], Iterable[Page]], ...] = (
     subgroups.pages,
     datasets.pages,
     methods.pages,
+    afif4.pages,
     published.pages,
     definitions.pages,
     error_gallery.pages,

@@ -14,6 +14,7 @@ from gibench.reports.findings import caveats
 from gibench.reports.view import GESIS_METRICS, INPUT_TITLES, View
 
 _COLUMNS = ("Method", "Cover.", "Prec.", "Recall", "F1", "Error", "95% interval", "")
+_SHORT = 14
 _KEY = "Error counts wrong and missing answers; precision, recall and F1, answers only."
 
 
@@ -35,7 +36,7 @@ def print_summary(results: Results) -> None:
 
 
 def print_table(table: Table, console: Console | None = None) -> None:
-    """Print a table without its intervals. Labels wrap where it is too wide; figures never do."""
+    """Print a table without its intervals. Long text wraps where it is too wide; figures never do."""
     console = console or Console()
     grid = rich.table.Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
@@ -45,7 +46,7 @@ def print_table(table: Table, console: Console | None = None) -> None:
             _literal(f"{column.group} {column.title}".strip()),
             justify="right" if numeric else "left",
             overflow="fold",
-            no_wrap=numeric or (index >= table.labels and index < len(table.columns) - 1),
+            no_wrap=numeric or all(len(str(row[index])) <= _SHORT for row in table.rows),
         )
     for row in table.rows:
         grid.add_row(*map(_cell, row))
@@ -56,14 +57,13 @@ def print_table(table: Table, console: Console | None = None) -> None:
 
 
 def _ranking(view: View, dataset: str, inputs: str) -> Table:
-    standings = {r.method: r.standing for r in view.rows("ranking", dataset=dataset, inputs=inputs)}
-    methods = list(dict.fromkeys([*standings, *view.on(dataset, inputs)]))
+    ranked = [row.method for row in view.rows("ranking", dataset=dataset, inputs=inputs)]
+    methods = list(dict.fromkeys([*ranked, *view.on(dataset, inputs)]))
     rows: list[list[Cell]] = []
     notes = list(caveats(view.datasets[dataset])) if view.dataset(dataset, inputs).tags else []
     for method in methods:
         figures = [view.figure(dataset, method, m) for m in (*GESIS_METRICS, "error_coded")]
-        standing = standings.get(method, "") if len(methods) > 1 else ""
-        rank = standing if standing in ("best", "tied") else ""
+        rank = "".join(getattr(overview.standing(view, dataset, method), "tags", ()))
         interval = figures[-1].interval() if figures[-1] else ""
         name = Text(str(view.method(method, dataset)), style="strong" if rank else "")
         rows.append([name, *figures, interval, rank])

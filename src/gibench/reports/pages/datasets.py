@@ -38,11 +38,10 @@ def pages(view: View) -> Iterator[Page]:
         for label, record in view.datasets.items()
     ]
     columns = ["Data set", "Title", "What a label means", "Rows", "Methods"]
-    charts = Grid([graphs.errors(view, dataset) for dataset in view.datasets])
     yield Page(
         "datasets.html",
         "Data sets",
-        [Table("datasets", "Data sets in this run", columns, rows), charts],
+        [Table("datasets", "Data sets in this run", columns, rows)],
         lead="A method's rank depends on whom it is tested on. Choose the data set that is most "
         "like your own population; its page has charts, comparisons and thresholds.",
         nav="Data sets",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gibench.records import FEMALE, MALE
-from gibench.reports import overview
+from gibench.reports import graphs, overview
 from gibench.reports.blocks import (
     Cell,
     Column,
@@ -42,7 +42,7 @@ def pages(view: View) -> Iterator[Page]:
         ],
         nav="Results",
         blocks=[
-            Section("Findings", [Grid(cards)], "findings"),
+            Section("Findings", cards, "findings"),
             *(_tables(view, inputs) for inputs in INPUT_TITLES),
             Section(
                 "Rows set apart", [overview.lost_rows(view), overview.other_labels(view)], "apart"
@@ -60,7 +60,8 @@ def _card(view: View, dataset: str) -> Section:
         for inputs, title in INPUT_TITLES.items()
         if view.on(dataset, inputs)
     ]
-    blocks = [Paragraph(about, "quiet") if about else None, *groups]
+    halves = Grid([Grid(groups, "stack"), graphs.errors(view, dataset)])
+    blocks = [Paragraph(about, "quiet") if about else None, halves]
     return Section(view.dataset(dataset), blocks, kind="card")
 
 

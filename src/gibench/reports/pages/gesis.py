@@ -23,7 +23,7 @@ _REMAINDERS = {
     MISSING,
     "both",
     "neither",
-    "not a single face",
+    "several faces",
     "ordinary",
     "single",
     "slightly turned",
@@ -47,10 +47,10 @@ def section(view: View, dataset: str) -> Section | None:
     notes = [f"Membership: {sources}."]
     if absent := [title.lower() for name, title in CATEGORIES.items() if name not in found]:
         notes.append(f"Not in this run: {', '.join(absent)}.")
-    titles = {
-        c.name: f"{CATEGORIES[c.name]}{' (measured)' * (c.name == 'skin_tone' and c.source == 'measured')}"
-        for c in categories
-    }
+    titles = dict(CATEGORIES)
+    if "skin_tone" in found and found["skin_tone"].source == "measured":
+        titles["skin_tone"] = "Measured skin tone"
+        notes.append("Measured skin tone depends on the lighting, and is not ethnicity.")
     columns = ["Method", "Metric", *(Column(subgroup, titles[name]) for name, subgroup in cells)]
     design = f"{BALANCED_SIZE} women and {BALANCED_SIZE} men"
     tables = [

@@ -104,7 +104,7 @@ def _shown(view: View, dataset: str, category: Category) -> tuple[list[str], lis
     notes = []
     if len(largest) < len(sizes):
         notes.append(
-            f"These are the {len(largest)} largest of {len(sizes):,} subgroups; metrics.csv has all."
+            f"The {len(largest)} largest of {len(sizes):,} subgroups; metrics.csv has all."
         )
     if empty := [subgroup for subgroup in category.order if subgroup not in sizes]:
         notes.append(f"No scored row is in: {', '.join(empty)}.")

@@ -1,0 +1,94 @@
+import csv
+from importlib.resources import files
+
+import pytest
+
+from gibench.adapters.base import ADAPTERS
+from gibench.benchmark.cohorts import resolve_datasets
+from gibench.benchmark.methods import resolve_methods
+from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord
+from gibench.benchmark.suite import Suite
+from gibench.reports.blocks import Figure, Quoted, Table
+from gibench.reports.pages import published as page
+from gibench.reports.publications import published
+from gibench.reports.view import View
+from tests.reports.made_up import erring, results, shown
+
+PACKAGED = files("gibench.reports") / "published.csv"
+
+
+def tables(label="gender_guesser", dataset="wiki", names="first-token", trained_on="", **record):
+    """The page's tables for a method that is right about 95% of each gender."""
+    name = label.partition(":")[0]
+    scored = results(
+        erring(10, 10, dataset=dataset, method=label),
+        datasets=[DatasetRecord(label=dataset, name=dataset, **record)],
+        methods=[
+            MethodRecord(label=label, name=name, inputs="images" if name == "afif4" else "names")
+        ],
+        evaluations=[Evaluation(dataset=dataset, method=label, trained_on=trained_on)],
+        names=names,
+    )
+    return {table.name: table for table in next(page.pages(View(scored))).find(Table)}
+
+
+def test_the_same_protocol_gets_a_difference():
+    overall = shown(tables()["beside-gesis"])[0]
+    assert overall[3:6] == ["0.865", "1.000", "+0.135"]
+    assert overall[-3:] == ["0.968", "0.950", "-0.018"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"names": "parsed"}, "parsed names"),
+        ({"label": "gender_ssa:years=1990-2000"}, "other settings"),
+        ({"sample": "A sample.", "settings": {"limit": "400"}}, "sample"),
+    ],
+)
+def test_another_protocol_gets_the_reason_and_no_difference(change, cause):
+    found = tables(**change)
+    assert "beside-gesis" not in found
+    assert found["unlike-gesis"].notes[0].endswith(f"differs by: {cause}.")
+    assert not any(getattr(cell, "signed", 0) for row in found["unlike-gesis"].rows for cell in row)
+
+
+def test_a_figure_that_is_known_to_be_wrong_has_its_note():
+    table = tables("gender_ssa:engine=r")["beside-gesis"]
+    male_precision = table.rows[1][6]
+    assert male_precision.text == "0.847"
+    assert f"[{male_precision.mark}] In doubt: male/female swapped" in " ".join(table.notes)
+
+
+def test_afif4_is_set_beside_the_cell_with_its_training_set():
+    balanced = {"settings": {"balanced": "true"}}
+    (own,) = shown(tables("afif4", "lfw", **balanced)["beside-afif4"])
+    assert own[2:] == ["lfw", "0.9598", "0.950", "-0.010", ""]
+    cross = tables("afif4:train=lfw", "oui", trained_on="lfw", rows=9, images_found=5, **balanced)
+    assert shown(cross["beside-afif4"])[0][2:] == ["lfw", "0.7919", "0.950", "", "partial"]
+
+
+def test_every_published_figure_is_shown_once_and_never_as_a_measurement():
+    cells = [cell for table in tables("tool").values() for row in table.rows for cell in row]
+    printed = [row["value"] for row in csv.DictReader(PACKAGED.read_text().splitlines())]
+    assert sorted(cell.text for cell in cells if isinstance(cell, Quoted)) == sorted(printed)
+    assert not any(isinstance(cell, Figure) for cell in cells)
+
+
+def test_the_packaged_figures_are_the_reference_ones(real_data):
+    assert PACKAGED.read_bytes() == (real_data.parent / "reference/published.csv").read_bytes()
+
+
+def test_the_gesis_suite_has_every_published_method_and_data_set():
+    suite, keys = Suite.read("gesis"), [key for key in published() if key.source == "gesis"]
+    assert suite.names == "first-token"
+    assert {m.label for m in resolve_methods(suite.methods)} == {key.method for key in keys}
+    assert {d.label for d in resolve_datasets(suite.datasets, {})} == {key.dataset for key in keys}
+
+
+def test_the_afif4_suite_trains_on_each_of_its_balanced_data_sets():
+    suite = Suite.read("afif4")
+    datasets, methods = resolve_datasets(suite.datasets, {}), resolve_methods(suite.methods)
+    assert all(choice.sampling.balanced for choice in datasets)
+    assert all(isinstance(method.adapter, ADAPTERS.get("afif4")) for method in methods)
+    assert len({method.handling.train for method in methods}) == len(datasets) == 6

@@ -1,0 +1,73 @@
+import pandas as pd
+
+from gibench.benchmark.provenance import DatasetRecord, MethodRecord
+from gibench.records import Category
+from gibench.reports.pages.subgroups import MOST_SUBGROUPS
+from tests.reports.made_up import erring, results, shown, table
+
+POSE = Category("pose", "measured", "images", order=("side", "slightly turned", "front"))
+GLASSES = Category("accessories", "model-labelled", "images", order=("glasses", "covered head"))
+
+
+def faces():
+    """Of 200 women, the first 40 are seen from the side, and 20 of those are called male."""
+    frame = erring(20, 0)
+    frame["by:pose"] = ["side"] * 40 + ["front"] * 160 + ["side"] * 70 + ["front"] * 130
+    frame["by:accessories"] = ["(missing)"] * 190 + ["glasses"] * 20 + ["(missing)"] * 190
+    return results(
+        frame,
+        datasets=[DatasetRecord(label="people", categories=(POSE, GLASSES))],
+        methods=[MethodRecord(label="tool", inputs="images")],
+    )
+
+
+def test_the_gesis_table_has_its_subgroups_and_their_sources():
+    gesis = table(faces(), "gesis-people")
+    assert [c.title for c in gesis.headings[2:]] == ["glasses", "covered head", "side", "front"]
+    # From the side: F1 is 2 * 70 / (2 * 70 + 20) for men, and 2 * 20 / (2 * 20 + 20) for women.
+    assert [(row[1], row[4]) for row in shown(gesis)] == [
+        ("Coverage", "1.000"),
+        ("F1 average", "0.799"),
+        ("F1 male", "0.875"),
+        ("F1 female", "0.667"),
+        ("n", "110"),
+    ]
+    assert "facial accessories model-labelled; pose measured" in gesis.notes[0]
+    assert gesis.notes[1] == "Not in this run: skin tone, image quality, faces."
+
+
+def test_the_balanced_view_names_the_subgroups_that_fall_short():
+    gesis = table(faces(), "gesis_balanced-people")
+    assert shown(gesis)[-1][2:] == ["20", "0", "90", "100"]
+    assert gesis.notes[0].endswith(": glasses (10 + 10), covered head (0 + 0), side (40 + 50).")
+
+
+def test_the_heat_map_marks_the_worst_cell_and_the_small_ones():
+    scored = faces()
+    (_, women, men), _ = table(scored, "heat-people-pose").rows
+    assert (women.value, women.worst, men.value, men.worst) == (0.5, True, 0, False)
+    glasses, missing = table(scored, "heat-people-accessories").rows
+    assert (glasses[1].small, missing[0], missing[1].small) == (True, "(missing)", False)
+
+
+def test_a_degradation_is_compared_with_the_same_images():
+    copies = {"none": erring(2, 2), "blur 3": erring(22, 22), "noise 3": erring(100, 100)}
+    frame = pd.concat(
+        rows.assign(id=rows["id"] + name, person=range(400), **{"by:degradation": name})
+        for name, rows in copies.items()
+    )
+    gaps = table(results(frame), "subgroups-people-degradation")
+    assert {row[1]: row[7] for row in shown(gaps)} == {
+        "none": "",
+        "blur 3": "+0.100",
+        "noise 3": "+0.490",
+    }
+    assert "undegraded" in gaps.notes[0]
+
+
+def test_a_category_with_countless_subgroups_shows_the_largest_and_says_so():
+    frame = erring(5, 5).assign(**{"by:town": [*map(str, range(390)), *["zz large"] * 10]})
+    heat = table(results(frame), "heat-people-town")
+    assert len(heat.rows) == MOST_SUBGROUPS
+    assert heat.rows[-1][0] == "zz large"
+    assert "of 391 subgroups" in heat.notes[0]

@@ -1,0 +1,92 @@
+import pytest
+
+from gibench.benchmark.provenance import Evaluation, MethodRecord
+from gibench.reports.findings import findings, without_paths
+from gibench.reports.view import View
+from tests.reports.made_up import erring, results, rows
+
+
+def said(*frames, **record):
+    sentences = findings(View(results(*frames, **record)), "people", "names")
+    return " ".join("".join(map(str, sentence)) for sentence in sentences)
+
+
+def test_the_best_method_is_named_with_its_ties_only():
+    text = said(
+        erring(60, 60, method="poor"), erring(6, 5, method="near"), erring(5, 5, method="top")
+    )
+    assert text.startswith("top does best: it gives a wrong answer or none for 2.5% (")
+    assert "of 400 labelled rows. near ties with it." in text
+    assert "poor" not in text
+
+
+@pytest.mark.parametrize(
+    ("women", "men", "gap", "shift"),
+    [
+        (
+            40,
+            4,
+            "fails women more often: 20.0% of women and 2.0% of men",
+            "understate the share of women: −9.0",
+        ),
+        (
+            4,
+            40,
+            "fails men more often: 2.0% of women and 20.0% of men",
+            "overstate the share of women: +9.0",
+        ),
+        (
+            10,
+            8,
+            "5.0% of women and 4.0% of men, which is no clear",
+            "not clearly move the share of women: −0.5",
+        ),
+    ],
+)
+def test_gaps_and_shifts_are_claimed_only_if_clear(women, men, gap, shift):
+    text = said(erring(women, men))
+    assert gap in text
+    assert shift in text
+    assert "best" not in text
+
+
+def test_the_worst_cell_is_named():
+    frame = erring(30, 0).assign(**{"by:country": (["Chad"] * 60 + ["Peru"] * 140) * 2})
+    assert "worst on women in country: Chad, failing 50.0%" in said(frame)
+
+
+def test_a_contaminated_method_does_not_win():
+    flag = Evaluation(dataset="people", method="seen", contamination="probably trained")
+    text = said(erring(0, 0, method="seen"), erring(9, 9, method="fair"), evaluations=[flag])
+    assert text.startswith("fair gives")
+    assert text.endswith("seen is not ranked: it was probably trained on these data.")
+
+
+def test_recorded_answers_are_marked():
+    method = MethodRecord(label="tool", inputs="names", recorded_in="A study")
+    assert said(erring(1, 1), methods=[method]).startswith("tool (recorded) gives")
+
+
+def test_a_few_rows_support_no_claim():
+    text = said(erring(8, 0, size=10))
+    assert "too few to judge" in text
+    assert "more often" not in text
+    assert "understate" not in text
+
+
+def test_a_method_that_never_answers_shifts_nothing():
+    text = said(rows({("female", "abstained"): 40, ("male", "abstained"): 40}))
+    assert "none for 100.0%" in text
+    assert "share of women" not in text
+
+
+@pytest.mark.parametrize(
+    ("text", "safe"),
+    [
+        ("No such file: '/home/jo doe/models/a.pt'", "No such file: '…/a.pt'"),
+        (r"put it in C:\Users\Jo\data", "put it in …/data"),
+        ("see https://example.org/a/b, or google/siglip and/or $DATA/oui/x", None),
+    ],
+)
+def test_paths_lose_their_folders(text, safe):
+    assert without_paths(text) == (safe or text)

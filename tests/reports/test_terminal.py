@@ -1,0 +1,59 @@
+import pytest
+
+from gibench.benchmark.provenance import NotRun
+from gibench.reports.terminal import print_summary
+from tests.reports import made_up
+
+
+@pytest.fixture
+def printed(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def run(results):
+        print_summary(results)
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_methods_are_listed_best_first_with_their_figures(printed):
+    frames = made_up.erring(40, 40, method="poor"), made_up.erring(2, 2, method="good")
+    good, poor = (line.split() for line in printed(made_up.results(*frames)).splitlines()[3:5])
+    assert good[:6] == ["good", "1.000", "0.990", "0.990", "0.990", "0.010"]
+    assert good[-1] == "best"
+    assert (poor[0], poor[5]) == ("poor", "0.200")
+
+
+def test_flags_and_rows_set_apart_are_stated(printed):
+    text = printed(made_up.everything())
+    for part in ("deepface (trained)", "replay (recorded)", "Partial copy: 99 of its 104"):
+        assert part in text
+    assert "3 non-binary, 4 unlabelled, 5 excluded" in text
+    assert "portrait failed on 2" in text
+    assert "it has no names" not in text
+
+
+def test_a_long_label_wraps_and_no_figure_is_cut(printed):
+    label = "combined:methods=(gender_ssa:years=1990-2000)+age_and_gender,threshold=0.95"
+    frames = made_up.erring(1, 1, method=label), made_up.erring(50, 50)
+    text = printed(made_up.results(*frames))
+    assert max(map(len, text.splitlines())) <= 80
+    assert "…" not in text
+    assert all(part in text for part in ("0.995", "0.005", "0.001–0.018", "best"))
+
+
+def test_what_was_not_run_comes_with_a_fix_on_one_line(printed):
+    fix = 'pip install ".[faces]" ' + "x" * 80
+    missing = tuple(NotRun(method=name, reason="torch is absent", fix=fix) for name in "ab")
+    text = printed(made_up.results(made_up.erring(1, 1), not_run=missing))
+    assert "a, b: torch is absent" in text
+    assert text.count(fix) == 1
+
+
+def test_labels_are_neither_markup_nor_control_codes(printed):
+    text = printed(
+        made_up.results(made_up.erring(1, 1, dataset="[/b]:dog:", method="[red]\x1b[2J"))
+    )
+    assert "[/b]:dog:" in text
+    assert "[red]" in text
+    assert "\x1b" not in text
