@@ -61,11 +61,12 @@ def _cells(book: CalamineWorkbook, name: str) -> list[list[str]]:
 
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:  # OpenDocument.
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
     rows = [list(map(cell_text, row)) for row in sheet.to_python()]
     first_row, first_column = sheet.start or (0, 0)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merged:
         top, bottom, left = top - first_row, bottom - first_row, left - first_column
         if 0 <= top < len(rows) and 0 <= left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
