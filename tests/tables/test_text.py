@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gibench.tables import as_text
+from gibench.tables.text import commonest_spellings
 
 
 def test_every_kind_of_column_becomes_the_text_that_one_would_type():
@@ -47,3 +48,9 @@ def test_a_named_index_becomes_a_column():
 def test_bands_and_lists_become_text():
     frame = pd.DataFrame({"age": pd.cut([5, 25], [0, 18, 99]), "tags": [["a"], None]})
     assert as_text(frame).to_dict("list") == {"age": ["(0, 18]", "(18, 99]"], "tags": ["['a']", ""]}
+
+
+def test_spellings_of_one_group_take_the_commonest():
+    values = ["SPAIN", "Spain", "Spain.", "Ｓｐａｉｎ", "Peru", "a", "A", "-15", "15"]
+    expected = ["Spain"] * 4 + values[4:]
+    assert commonest_spellings(values, [1, 9, 1, 1, 3, 1, 2, 1, 2]) == expected

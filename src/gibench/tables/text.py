@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from gibench.lazy import np, pa, pc, pd
@@ -86,6 +86,22 @@ def cell_text(value: object) -> str:
 def first_row(series: pd.Series, value: object) -> str:
     """Where `value` first stands, for a message."""
     return f"data row {np.argmax((series == value).to_numpy(bool, na_value=False)) + 1:,}"
+
+
+def commonest_spellings(values: Sequence[str], counts: Iterable[int]) -> list[str]:
+    """For each value, the most frequent of those that differ only in case, spaces or a full stop.
+
+    Single characters are left alone: as codes, a and A may well differ.
+    """
+
+    def key(value: str) -> str:
+        plain = " ".join(unicodedata.normalize("NFKC", value).split()).removesuffix(".")
+        return plain.casefold() if len(plain) > 1 else value
+
+    commonest: dict[str, str] = {}
+    for _, value in sorted(zip(counts, values, strict=True), key=lambda pair: -pair[0]):
+        commonest.setdefault(key(value), value)
+    return [commonest[key(value)] for value in values]
 
 
 def _to_arrow(series: pd.Series) -> pa.Array | pa.ChunkedArray:
