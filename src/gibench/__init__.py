@@ -14,15 +14,18 @@ if TYPE_CHECKING:
     from gibench.api.checking import check
     from gibench.api.estimating import estimate
     from gibench.api.reporting import export, report
+    from gibench.api.reviewing import review
     from gibench.api.running import run
     from gibench.api.scoring import score
     from gibench.api.training import train
+    from gibench.benchmark.estimates import Estimate
     from gibench.benchmark.results import Results
     from gibench.subgroups.base import Subgroup
 
 __all__ = [
     "Adapter",
     "Dataset",
+    "Estimate",
     "Feature",
     "GibenchError",
     "InputError",
@@ -37,6 +40,7 @@ __all__ = [
     "fetch",
     "plugins",
     "report",
+    "review",
     "run",
     "score",
     "train",
@@ -44,6 +48,7 @@ __all__ = [
 
 # These are imported on first use, so that `gibench --help` does not wait for pandas.
 _HOMES = {
+    "Estimate": "benchmark.estimates",
     "Results": "benchmark.results",
     "Subgroup": "subgroups.base",
     "check": "api.checking",
@@ -52,6 +57,7 @@ _HOMES = {
     "fetch": "api.catalogue",
     "plugins": "api.catalogue",
     "report": "api.reporting",
+    "review": "api.reviewing",
     "run": "api.running",
     "score": "api.scoring",
     "train": "api.training",

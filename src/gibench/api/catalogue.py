@@ -18,6 +18,7 @@ from gibench.settings import Spec, build, parameters, to_text
 from gibench.subgroups.base import SUBGROUPS
 
 _REGISTRIES: tuple[Registry[Any], ...] = (ADAPTERS, DATASETS, SUBGROUPS)
+_NOT_FOR_THE_COMMAND_LINE = ("frame", "labels_optional")
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ def _entry(kind: str, cls: type[Plugin], spec: str) -> Entry:
     settings = [
         key if p.default in (p.empty, None) else f"{key}={to_text(p.default)}"
         for key, p in parameters(cls).items()
+        if key not in _NOT_FOR_THE_COMMAND_LINE
     ]
     return Entry(kind, spec, ", ".join(inputs), ", ".join(settings), cls.description(), reason, fix)
 

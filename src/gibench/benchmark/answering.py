@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from gibench.benchmark.asking import Answers, ask
 from gibench.benchmark.cohorts import Cohort, load_cohort, resolve_datasets
 from gibench.benchmark.engine import Computed, Engine
-from gibench.benchmark.fingerprint import fingerprint
+from gibench.benchmark.fingerprint import fingerprint, sources
 from gibench.benchmark.methods import NAME_COLUMNS, Method, TrainedHandling
 from gibench.benchmark.provenance import Contamination, Evaluation
 from gibench.benchmark.scoring.thresholds import too_unsure
@@ -40,6 +40,8 @@ def check_inputs(method: Method, cohort: Cohort) -> None:
         raise Inapplicable(f"{cohort.label} has no {' and no '.join(missing)}")
     if method.uses_images and not len(cohort.image_rows):
         raise Unavailable(f"none of the images of {cohort.label} is on this machine", cohort.fix)
+    if not method.uses_images and not len(cohort.name_rows):
+        raise Inapplicable(f"{cohort.label} is only for methods that use images")
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ class Examiner:
     def task(self, method: Method) -> Task:
         respell = self.suite.names == "parsed" and "given_name" in method.adapter.needs
         files = method.card and method.card.files
-        key = digest(fingerprint(method.adapter), method.state, respell, files)
+        respelling = respell and sources("gibench.names.vocabulary")
+        key = digest(fingerprint(method.adapter), method.state, respelling, files)
         model = method.handling.model if isinstance(method.handling, TrainedHandling) else None
         return Task(method.adapter, key, respell, model)
 

@@ -105,7 +105,9 @@ def _resolve(item: DatasetLike, table: Mapping[str, Any]) -> list[Choice]:
     if spec.name in DATASETS.names() and not isinstance(item, Path):
         return [_build(DATASETS.get(spec.name), spec)]
     if spec.path.is_dir():
-        return [_build(Folder, replace(spec, settings={**spec.settings, "path": spec.path}))]
+        labels = {key: value for key, value in table.items() if key == "labels"}
+        settings = {**labels, **spec.settings, "path": spec.path}
+        return [_build(Folder, replace(spec, settings=settings))]
     if spec.path.exists():
         return [
             _build(Table, replace(spec, settings={**table, **spec.settings, "path": spec.path}))

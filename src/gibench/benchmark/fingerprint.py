@@ -20,12 +20,11 @@ _ANSWERING = ("gibench.adapters.", "gibench.subgroups.", "gibench.faces.", "gibe
 
 def fingerprint(plugin: Computation) -> str:
     """Cover the plugin's code and settings, its features, and the versions of tool and weights."""
-    loader = _sources("gibench.faces.images") if "image" in plugin.needs else []
     return digest(
         metadata.version("gibench"),
         type(plugin).__qualname__,
         [_code(cls) for cls in type(plugin).__mro__[:-1]],
-        loader,
+        sources("gibench.faces.images") if "image" in plugin.needs else [],
         plugin.settings(),
         plugin.versions(),
         plugin.checksums(),
@@ -50,10 +49,10 @@ def _code(cls: type) -> list[str]:
     has_file = getattr(sys.modules.get(cls.__module__), "__file__", None)
     if not has_file or cls.__module__ == "__main__" or "<locals>" in cls.__qualname__:
         return [state(cls)]
-    return _sources(cls.__module__)
+    return sources(cls.__module__)
 
 
-def _sources(name: str) -> list[str]:
+def sources(name: str) -> list[str]:
     """Digests of a module and of the modules of its own project that it imports, at any depth."""
     __import__(name)
     module = sys.modules[name]

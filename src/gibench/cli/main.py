@@ -31,10 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name in COMMANDS:
-    try:
-        app.command(_name)(import_module(f"gibench.cli.{_name}").command)
-    except ModuleNotFoundError:  # TEMP
-        pass
+    app.command(_name)(import_module(f"gibench.cli.{_name}").command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: bench bench-all extras test dev lint perf
+
+bench: .venv/installed-base  ## Score every method that can run here, and write report/
+	$(BIN)/gibench run --out report
+
+bench-all: extras  ## Fetch all that is public (about 10 GB), run on every row, write report-all/
+	-$(BIN)/gibench fetch all
+	$(BIN)/gibench run full --out report-all
+
+extras: .venv/installed-all  ## Install the face methods, after which `make bench` scores faces too
+
+test: .venv/installed-test  ## Tests of a tool or data set that is absent are skipped
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+dev: .venv/installed-dev  ## Install all that the tests and benchmarks can use
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+perf: dev  ## Time gibench beside the alternatives
+	$(BIN)/python -m perf
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed-base: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@ .venv/installed-base

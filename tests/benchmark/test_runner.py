@@ -1,0 +1,214 @@
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from gibench import Adapter, Feature, InputError, Prediction, Unavailable
+from tests.support import ENDS_IN_A, logged, people, predict, watched_adapter
+
+pytestmark = pytest.mark.usefixtures("empty_cache")
+
+
+@dataclass
+class ByLength(Adapter):
+    name = "by_length"
+    needs = ("given_name",)
+    longest: int = 10
+
+    def predict(self, batch):
+        assert list(batch) == ["given_name"]
+        return [Prediction(p_female=len(name) / self.longest) for name in batch["given_name"]]
+
+
+class Particular(Adapter):
+    name = "particular"
+    needs = ("given_name",)
+
+    def vocabulary(self):
+        return {"Anaïs", "Maria"}
+
+    def predict(self, batch):
+        known = batch["given_name"].isin(self.vocabulary())
+        return [Prediction("female") if found else Prediction.abstain("unknown") for found in known]
+
+
+class Redness(Feature):
+    name = "redness"
+    needs = ("image",)
+
+    def compute(self, batch):
+        return [np.array([image.getpixel((0, 0))[0] / 255]) for image in batch["image"]]
+
+
+class RedIsFemale(Adapter):
+    name = "red"
+    features = (Redness(),)
+
+    def predict(self, batch):
+        return [Prediction(p_female=red[0], details={"red": red[0]}) for red in batch["redness"]]
+
+
+class Unloadable(ByLength):
+    name = "unloadable"
+
+    def load(self):
+        raise ImportError("no such tool")
+
+
+class Uninstalled(ByLength):
+    name = "uninstalled"
+    packages = ("a-package-that-is-absent",)
+
+
+def frame(names, **columns):
+    return pd.DataFrame({"name": names, "gender": "female", **columns})
+
+
+def test_each_distinct_name_is_asked_once_and_answered_in_input_order(tmp_path):
+    rows = pd.concat([people(50)] * 3).sample(frac=1, random_state=0)
+    predictions, _ = predict(rows, watched_adapter(tmp_path))
+    assert sorted(logged(tmp_path)) == sorted(people(50)["given_name"])
+    expected = np.where(rows["given_name"].str.endswith("a"), "female", "male")
+    assert list(predictions["predicted"]) == list(expected)
+    assert list(predictions["truth"]) == list(rows["gender"])
+
+
+def test_a_second_run_loads_nothing_and_new_rows_cost_only_themselves(tmp_path):
+    adapter = watched_adapter(tmp_path)
+    first, _ = predict(people(20), adapter)
+    again, record = predict(people(20), adapter)
+    pd.testing.assert_frame_equal(first, again)
+    assert (len(logged(tmp_path, "loads")), record.evaluations[0].computed) == (1, 0)
+    assert record.evaluations[0].seconds_per_row > 0
+    predict(people(25), adapter)
+    assert len(logged(tmp_path)) == 25
+
+
+def test_editing_an_adapter_invalidates_its_answers(tmp_path):
+    (file := tmp_path / "mine.py").write_text(ENDS_IN_A)
+    assert predict(people(1), file)[0]["p_female"][0] == 0.9
+    file.write_text(ENDS_IN_A.replace("0.9", "0.8"))
+    assert predict(people(1), file)[0]["p_female"][0] == 0.8
+
+
+def test_editing_a_file_that_an_adapter_imports_invalidates_its_answers(tmp_path):
+    source = ENDS_IN_A.replace("0.9", "P").replace(
+        "        return", "        from my_constants import P\n        return"
+    )
+    (tmp_path / "mine.py").write_text(source)
+    for p in (0.9, 0.75):
+        (tmp_path / "my_constants.py").write_text(f"P = {p}")
+        assert predict(people(1), tmp_path / "mine.py")[0]["p_female"][0] == p
+
+
+def test_settings_keep_methods_and_their_answers_apart():
+    predictions, _ = predict(frame(["Anna Smith"]), [ByLength(), ByLength(longest=5)])
+    found = dict(zip(predictions["method"], predictions["p_female"], strict=True))
+    assert found == {"by_length": 0.4, "by_length:longest=5": 0.8}
+
+
+def test_a_class_made_in_a_notebook_runs_with_what_it_refers_to():
+    for answer in ("female", "male"):
+
+        class Fixed(Adapter):
+            needs = ("name",)
+
+            def predict(self, batch, answer=answer):
+                return [Prediction(answer)] * len(batch)
+
+        assert predict(frame(["Anna"]), Fixed)[0]["predicted"][0] == answer
+
+
+def test_parsed_names_are_tried_in_further_spellings_and_first_tokens_are_not():
+    rows = frame(["dr. anais nin", "Xq Maria Ruiz", "Xq Ruiz", ""])
+    parsed, record = predict(rows, Particular)
+    assert list(parsed["status"]) == ["answered", "answered", "abstained", "abstained"]
+    assert list(parsed["reason"]) == ["", "", "unknown", "empty name"]
+    assert list(parsed["given_name"]) == ["Anais", "Maria", "Xq", ""]
+    assert record.names == "parsed"
+    plain, _ = predict(frame(["Anais Nin", "Anaïs Nin"]), Particular, names="first-token")
+    assert list(plain["status"]) == ["abstained", "answered"]
+
+
+def test_a_threshold_turns_unsure_answers_into_abstentions(tmp_path):
+    (file := tmp_path / "mine.py").write_text(ENDS_IN_A)
+    predictions, record = predict(people(1), [f"{file}:threshold=0.9", f"{file}:threshold=0.95"])
+    assert list(predictions["status"]) == ["answered", "abstained"]
+    assert [evaluation.computed for evaluation in record.evaluations] == [1, 0]
+
+
+def test_a_threshold_is_not_silently_ignored(tmp_path):
+    with pytest.raises(Unavailable, match="no probabilities"):
+        predict(people(2), f"{watched_adapter(tmp_path)}:threshold=0.9")
+
+
+def test_methods_that_cannot_run_are_reported_and_stop_no_other():
+    predictions, record = predict(people(4), [Unloadable, Uninstalled, RedIsFemale, ByLength])
+    assert set(predictions["method"]) == {"by_length"}
+    entries = {entry.method: entry for entry in record.not_run}
+    assert "ImportError: no such tool" in entries["unloadable"].reason
+    assert entries["uninstalled"].fix == 'pip install "a-package-that-is-absent"'
+    assert (entries["red"].reason, entries["red"].applicable) == ("table has no images", False)
+
+
+def test_an_adapter_may_not_ask_for_the_label():
+    class Cheat(ByLength):
+        needs = ("gender",)
+
+    with pytest.raises(InputError, match="label"):
+        predict(people(2), Cheat)
+
+
+@pytest.fixture
+def photos(tmp_path):
+    for name, colour in {"red": "red", "copy": "red", "blue": "blue"}.items():
+        Image.new("RGB", (8, 8), colour).save(tmp_path / f"{name}.png")
+    (tmp_path / "broken.png").write_bytes(b"no picture")
+    files = [str(tmp_path / f"{name}.png") for name in ("red", "copy", "broken", "absent", "blue")]
+    return frame(["Anna"] * 4 + ["Bo"], image=files, person=list("aaaab"))
+
+
+def test_images_are_keyed_by_content_and_unreadable_ones_are_excluded(photos, tmp_path):
+    predictions, record = predict(photos, RedIsFemale)
+    assert list(predictions["status"]) == ["answered"] * 2 + ["excluded"] * 2 + ["answered"]
+    assert list(predictions["predicted"].dropna()) == ["female", "female", "male"]
+    assert predictions["details"][0] == '{"red": 1.0}'
+    assert record.evaluations[0].computed == 2 * 2  # Two distinct images: a feature and an answer.
+    assert record.datasets[0].images_found == 4
+
+    for name in ("red", "broken"):
+        Image.new("RGB", (8, 8), "green").save(tmp_path / f"{name}.png")
+    assert list(predict(photos, RedIsFemale)[0]["predicted"][:3]) == ["male", "female", "male"]
+
+
+def test_a_method_that_needs_no_image_is_scored_once_per_person(photos):
+    predictions, _ = predict(photos, [ByLength, RedIsFemale])
+    assert predictions["method"].value_counts().to_dict() == {"red": 5, "by_length": 2}
+
+
+def test_a_limit_draws_only_rows_that_can_be_scored(photos):
+    photos.loc[0, "gender"] = ""
+    predictions, _ = predict(photos, RedIsFemale, limit=10)
+    assert list(predictions["id"]) == ["2", "3", "5"]
+
+
+def test_results_on_the_training_data_are_flagged():
+    class Leaky(ByLength):
+        probably_trained_on = ("table",)
+
+    _, record = predict(people(2), [Leaky, ByLength])
+    assert [e.contamination for e in record.evaluations] == ["probably trained", ""]
+
+
+def test_slow_work_is_shared_between_workers(tmp_path):
+    adapter = watched_adapter(
+        tmp_path,
+        # Every row is slow until a second worker has loaded.
+        'time.sleep(0.3 if len((HERE / "loads.log").read_text().split()) < 2 else 0)',
+        batch_size=1,
+    )
+    predictions, _ = predict(people(120), adapter, jobs=2)
+    assert len(set(logged(tmp_path, "loads"))) == 2
+    assert list(predictions["predicted"]) == ["female", "male"] * 60

@@ -1,0 +1,20 @@
+import pytest
+
+from gibench import Prediction
+
+
+@pytest.mark.parametrize(("p", "gender"), [(0.9, "female"), (0, "male"), (0.5, None)])
+def test_a_probability_decides_the_gender(p, gender):
+    assert Prediction(p_female=p).gender == gender
+
+
+def test_an_even_probability_abstains_as_either():
+    assert Prediction(p_female=0.5).reason == "either"
+
+
+@pytest.mark.parametrize(
+    "arguments", [{}, {"gender": "f"}, {"p_female": 87}, {"p_female": float("nan")}]
+)
+def test_a_meaningless_prediction_is_refused(arguments):
+    with pytest.raises(ValueError, match=r"gender|p_female"):
+        Prediction(**arguments)
