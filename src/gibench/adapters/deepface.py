@@ -18,6 +18,7 @@ from gibench.faces import winograd
 from gibench.faces.images import NO_FACE, labelled_face
 from gibench.faces.networks import Network, open_converted
 from gibench.lazy import np, pd
+from gibench.plugin import require_packages
 from gibench.records import Prediction
 from gibench.storage import checksum, digest
 
@@ -170,8 +171,9 @@ def _fp32_network(path: Path, threads: int) -> Network:
     return open_converted("deepface", key, write, threads)
 
 
-def _bf16_network(path: Path, threads: int) -> Callable[[np.ndarray], np.ndarray]:
+def bf16_runtime() -> Any:
     """ONNX Runtime has no bf16 convolutions on a CPU; OpenVINO has."""
+    require_packages(["openvino"])
     # Importing OpenVINO sends a usage event, unless this package of its cannot be imported.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
@@ -179,6 +181,11 @@ def _bf16_network(path: Path, threads: int) -> Callable[[np.ndarray], np.ndarray
     core = openvino.Core()
     if "BF16" not in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
         raise Unavailable("this processor has no bf16 instructions", "leave out precision=bf16")
+    return core
+
+
+def _bf16_network(path: Path, threads: int) -> Callable[[np.ndarray], np.ndarray]:
+    core = bf16_runtime()
     model = core.read_model(path)
     model.reshape([-1, SIZE, SIZE, 3])
     options = {

@@ -1,0 +1,66 @@
+"""`deepface` beside stock Deepface on ONNX Runtime, on random weights of the real size.
+
+An argument sets the number of images.
+"""
+
+import math
+import sys
+
+import pandas as pd
+from harness import python, reply, report, scratch
+from image_jobs import Job, print_details
+
+from gibench.adapters.deepface import WEIGHTS, Deepface, bf16_runtime
+from gibench.errors import Unavailable
+
+TARGETS = {"fp32": (1.25, 1e-4), "bf16": (2, 0.05)}
+"""The ratio to reach, and how far a probability may stray."""
+
+
+def stock(table: str) -> None:
+    from deepface import DeepFace
+    from deepface.modules.exceptions import FaceNotDetected
+
+    def analyse(path: str) -> list[float]:
+        try:
+            faces = DeepFace.analyze(path, actions=["gender"], silent=True)
+        except FaceNotDetected:
+            return []
+        return [float(face["gender"]["Woman"]) / 100 for face in faces]
+
+    reply([analyse(path) for path in pd.read_csv(table)["image"]])
+
+
+def distance(ours: float | None, faces: list[float]) -> float:
+    """How far our answer is from that for one of the stock call's faces."""
+    if ours is None or not faces:
+        return 0 if ours is None and not faces else math.inf
+    return min(abs(ours - p) for p in faces)
+
+
+def main() -> None:
+    from random_weights import write_deepface
+
+    with scratch() as folder:
+        job = Job(folder, 192)
+        write_deepface(folder / ".deepface" / "weights" / WEIGHTS.file, job.photos())
+        (folder / WEIGHTS.name).symlink_to(folder / ".deepface" / "weights")
+        env = {"DEEPFACE_HOME": folder, "DEEPFACE_BACKEND_ENGINE": "onnx"}
+        theirs = job.time(lambda table: python(__file__, "stock", table), **env)
+        for precision, (target, tolerance) in TARGETS.items():
+            if precision == "bf16":
+                try:
+                    bf16_runtime()
+                except Unavailable as error:
+                    print(f"deepface in bf16: not run: {error}")
+                    continue
+            ours = job.time_gibench(Deepface(precision))
+            difference = max(map(distance, ours.whole.result[0], theirs.whole.result))
+            title = f"deepface in {precision}, random weights, {job.images} further images"
+            agree = difference < tolerance
+            report(title, "stock Deepface", ours.further, theirs.further, target, agree)
+            print_details(job, ours, theirs, difference)
+
+
+if __name__ == "__main__":
+    stock(sys.argv[2]) if sys.argv[1:2] == ["stock"] else main()

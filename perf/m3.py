@@ -1,0 +1,47 @@
+"""`m3_image` and `m3_image_name` beside stock M3, on random weights.
+
+An argument sets the number of images.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import python, reply, report, scratch
+from image_jobs import Job, print_details
+
+from gibench.adapters.m3 import M3Image, M3ImageName, import_m3
+
+
+def stock(weights: str, table: str) -> None:
+    package, rows = import_m3(), pd.read_csv(table)
+    resized = Path(table).with_suffix("")
+    resized.mkdir()
+    profiles = []
+    for row in rows.itertuples():
+        path = str(resized / f"{row.Index}.jpeg")
+        package.preprocess.resize_img(row.image, path)
+        texts = {"name": row.name, "screen_name": "", "description": "", "lang": "en"}
+        profiles.append({"id": row.Index, "img_path": path, **texts})
+    model = package.M3Inference(weights, use_cuda=False, skip_logging=True)
+    runs = ([profile | {"name": ""} for profile in profiles], profiles)
+    reply([model.infer(run, "dataframe", num_workers=0)["gender_female"].tolist() for run in runs])
+
+
+def main() -> None:
+    from random_weights import trusting, write_m3
+
+    with scratch() as folder:
+        job, weights = Job(folder, 192), folder / "weights"
+        write_m3(weights, job.photos())
+        ours = job.time_gibench(trusting(M3Image, weights), trusting(M3ImageName, weights))
+        theirs = job.time(lambda table: python(__file__, "stock", weights, table))
+        difference = np.abs(np.array(ours.whole.result, dtype=float) - theirs.whole.result).max()
+        title = f"m3_image and m3_image_name, random weights, {job.images} further images"
+        report(title, "stock M3", ours.further, theirs.further, 4, difference < 1e-4)
+        print_details(job, ours, theirs, difference)
+
+
+if __name__ == "__main__":
+    stock(*sys.argv[2:]) if sys.argv[1:2] == ["stock"] else main()
