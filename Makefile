@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+JOBS ?= startup scoring score_command run_command r_gender m3 deepface_speed siglip scale
 
 .PHONY: bench bench-all extras test dev lint perf
 
@@ -23,8 +24,8 @@ lint: dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-perf: dev  ## Time gibench beside the alternatives
-	$(BIN)/python -m perf
+perf: dev  ## Time gibench beside the alternatives; JOBS="startup scoring" picks some
+	@status=0; for job in $(JOBS); do $(BIN)/python perf/$$job.py || status=1; done; exit $$status
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,68 @@
+"""`gibench run` on a million full names, beside a plain loop over gender-guesser and scikit-learn.
+
+Both are timed as whole processes. gibench starts each time with an empty cache, and also computes
+the name subgroups, the intervals and the report.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+from harness import gibench, measure, python, reply, report, scratch
+
+ROWS = 1_000_000
+GENDERS = ["female", "male"]
+
+
+def plain_script(path: str, names: str) -> list[str]:
+    from gender_guesser.detector import Detector
+    from sklearn.metrics import precision_recall_fscore_support as score
+
+    table, detector = pd.read_csv(path), Detector()
+    if names == "parsed":
+        from nameparser import parse
+
+        given = [parse(name).given for name in table["name"]]
+    else:
+        given = [name.split(" ")[0] for name in table["name"]]
+    table["called"] = [detector.get_gender(name).removeprefix("mostly_") for name in given]
+    answered = table[table["called"].isin(GENDERS)]
+    print(len(answered) / len(table))
+    for average in (None, "weighted"):
+        print(score(answered["gender"], answered["called"], labels=GENDERS, average=average))
+    return table["called"].tolist()
+
+
+def compare(folder: Path, names: str, beside: str, target: float) -> None:
+    file, out, cache = folder / "people.csv", folder / "report", folder / "cache"
+    ours = measure(
+        gibench("run", "-d", file, "-m", "gender_guesser", "--names", names, "--out", out),
+        {"GIBENCH_CACHE": cache},
+        repeats=5,
+        before=lambda: shutil.rmtree(cache, ignore_errors=True),
+    )
+    theirs = measure(python(__file__, file, names), repeats=1 if names == "parsed" else 3)
+    called = pd.Series(theirs.result).where(lambda words: words.isin(GENDERS), "")
+    predicted = pd.read_parquet(out / "predictions.parquet")["predicted"].astype("str").fillna("")
+    # With parsed names gibench goes on to other spellings, and so answers more rows than the loop.
+    compared = called != "" if names == "parsed" else called.notna()
+    differing = (called != predicted)[compared].mean()
+    job = f"gibench run on {ROWS:,} full names, {names} ({differing:.3%} of answers differ)"
+    report(job, beside, ours, theirs, target, differing <= (0.001 if names == "parsed" else 0))
+
+
+def main() -> None:
+    from people import write_people
+
+    with scratch() as folder:
+        write_people(folder / "people.csv", ROWS)
+        compare(folder, "first-token", "a plain loop + scikit-learn", 2)
+        compare(folder, "parsed", "the same with nameparser", 10)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 1:
+        reply(plain_script(*sys.argv[1:]))
+    else:
+        main()
