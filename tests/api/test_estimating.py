@@ -100,6 +100,8 @@ def test_a_sample_of_another_table_or_with_a_repeated_row_is_refused(people):
     sample = filled(gibench.estimate(people, draw=200).sample)
     with pytest.raises(InputError, match="fits no row"):
         gibench.estimate(people.drop(index=4500), predicted="tool", labelled=sample)
+    with pytest.raises(InputError, match="not a sample from --draw"):
+        gibench.estimate(people, predicted="tool", labelled=sample.drop(columns="sample_row"))
     with pytest.raises(InputError, match="more than once"):
         gibench.estimate(people, predicted="tool", labelled=sample.iloc[[0, 1, 0]])
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from gibench.records import ABSTAINED, ANSWERED, GENDERS, STATUSES
 from gibench.storage import checksum
 from gibench.tables import as_text, find_column, read_numbers, read_table, usual_column
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 Columns = str | Sequence[str] | Mapping[str, str] | None
 """Columns of numbers. Beside several columns of answers, each is written "ANSWERS=NUMBERS"."""
 

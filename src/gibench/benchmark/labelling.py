@@ -12,7 +12,7 @@ from gibench.errors import InputError
 from gibench.labels import Labels, read_truth
 from gibench.records import UNKNOWN
 from gibench.storage import digest
-from gibench.tables import find_column, usual_columns
+from gibench.tables import column_key, find_column, usual_columns
 
 KEY, LABEL = "sample_row", "gender"
 
@@ -38,6 +38,11 @@ def draw_sample(
 def read_sample(table: pd.DataFrame, source: Source, labels: Labels) -> tuple[pd.Series, pd.Series]:
     """The label of each row of the table, and the sample's own column of labels as typed."""
     sample, title = open_table(source, (KEY, LABEL), None, None), title_of(source)
+    if column_key(KEY) not in map(column_key, sample):
+        raise InputError(
+            f"{title} has no column {KEY}, so it is not a sample from --draw. Labels of your own "
+            "random sample go in a column of the main file, named with --truth."
+        )
     keys, typed = (sample[find_column(sample, h, f"the sample in {title}")] for h in (KEY, LABEL))
     numbers = keys.str.extract(r"^r(\d{1,12})-", expand=False).fillna("0")
     rows = numbers.astype(np.int64).to_numpy() - 1

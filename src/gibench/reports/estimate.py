@@ -1,7 +1,7 @@
 """The report of `gibench estimate`: one page, and the same in the terminal."""
 
 from collections.abc import Iterator
-from math import isnan
+from math import isnan, nan
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +39,8 @@ _NEXT_STEP = (
 _KEY = (
     "Corrected: the share in the labelled rows, moved by how far the tool finds them to differ "
     "from the other rows (prediction-powered inference). Naive: the share of women among the "
-    "tool's answers, with its errors left in and its abstentions left out."
+    "tool's answers, with its errors left in and its abstentions left out. Shares are of rows, "
+    "so a person with several rows counts several times."
 )
 
 
@@ -58,13 +59,13 @@ def write_estimate(estimate: Estimate, folder: Path) -> None:
             own = [row for row in rows if row.category == category]
             found += [_table(own, estimate.precision), _chart(own)]
         blocks.append(Section(method, found, slug(method)))
-    facts = {
+    facts: dict[str, str | Text] = {
         "File": dataset.title,
         "Labels": ", ".join(f"{n:,} {label}" for label, n in dataset.labels.items() if n),
         "Every figure": Text("estimate.csv", "estimate.csv"),
         "Versions and settings": Text("estimate.json", "estimate.json"),
     }
-    about = [Paragraph(_KEY), Facts(facts), Bullets(dataset.notes)]
+    about: list[Block] = [Paragraph(_KEY), Facts(facts), Bullets(dataset.notes)]
     page = Page("index.html", "Share of women", [*blocks, Section("About these figures", about)])
     write_site([page], folder)
 
@@ -114,10 +115,12 @@ def _headline(row: Any, precision: float) -> str:
     )
 
 
-def _share(value: float, *interval: float, n: int | None = None) -> Figure | None:
+def _share(
+    value: float, low: float = nan, high: float = nan, n: int | None = None
+) -> Figure | None:
     if isnan(value):
         return None
-    return Figure(value, *interval)._replace(n=n, small=n is not None and bool(too_small(n)))
+    return Figure(value, low, high, n, small=n is not None and bool(too_small(n)))
 
 
 def _terminal_row(row: Any) -> list[Cell]:
@@ -167,7 +170,7 @@ def _chart(rows: list[Any]) -> Chart | None:
         Series("Corrected", places, value, low, high),
         Series("Naive", places, naive, style=1),
     ]
-    plot = Plot("intervals", series, "Share of women", rows=[row.subgroup for row in shown])
+    plot = Plot("intervals", series, y_label="Share of women", rows=[row.subgroup for row in shown])
     caption = "Bars are 95% intervals."
     if len(shown) < len(rows):
         caption += f" These are the {len(shown)} largest groups."

@@ -71,6 +71,17 @@ def test_the_balanced_view_has_50_of_each_gender_or_shows_the_shortfall():
     assert figure(table, "f1", "all", "side").value == pytest.approx(expected)
 
 
+def test_every_degradation_is_drawn_from_the_same_pictures():
+    answers = "".join(guesses(np.random.default_rng(0), "f" * 400, 0.5))
+    levels = {"degradation": ["none"] * 400 + ["blur"] * 400}
+    frame = predictions("f" * 800, answers * 2, by=levels, person=[*np.arange(400) // 4] * 2)
+    frame["id"] = frame["by:degradation"] + [f": {n % 400}" for n in range(800)]
+    table = scores(frame, inputs=IMAGES).balanced
+    assert (
+        figure(table, "recall", "all", "blur")[-4:] == figure(table, "recall", "all", "none")[-4:]
+    )
+
+
 def test_the_balanced_draw_follows_the_seed_and_is_for_image_methods():
     first, second = (scores(varied(), inputs=IMAGES, seed=seed).balanced for seed in (0, 1))
     assert not first.equals(second)

@@ -1,6 +1,7 @@
 """Laying arrays of figures out as the long tables of `Scores`."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from gibench.benchmark.scoring.intervals import Figures
 
 FIGURE_COLUMNS = list(Figures._fields)
+Key = TypeVar("Key", bound=tuple[str, ...])
 
 
 def labels(rows: Iterable[Sequence[str]], columns: Sequence[str]) -> pd.DataFrame:
@@ -20,7 +22,7 @@ def beside(keys: pd.DataFrame, figures: Figures) -> pd.DataFrame:
 
 
 def long_table(
-    keys: pd.DataFrame, columns: Sequence[str], figures: Mapping[tuple[str, ...], Figures]
+    keys: pd.DataFrame, columns: Sequence[str], figures: Mapping[Key, Figures]
 ) -> pd.DataFrame:
     """A row for each row of `keys` and entry of `figures`, whose own keys fill `columns`."""
     slices, kinds = np.divmod(np.arange(len(keys) * len(figures)), len(figures))

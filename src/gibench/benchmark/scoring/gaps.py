@@ -10,13 +10,7 @@ from gibench.benchmark.scoring.intervals import difference, too_small
 from gibench.benchmark.scoring.metrics import CELLS, RATES, rate
 from gibench.benchmark.scoring.proportions import net_changes, tally_changes
 from gibench.benchmark.scoring.rows import DEGRADATION, UNDEGRADED, Rows, Split
-from gibench.benchmark.scoring.slices import (
-    SLICE_COLUMNS,
-    Part,
-    Slices,
-    applicable,
-    places_in_groups,
-)
+from gibench.benchmark.scoring.slices import SLICE_COLUMNS, Part, Slices, applicable
 from gibench.benchmark.scoring.tallies import Tally, tally_rest
 from gibench.records import ALL, FEMALE, GENDERS, MALE, MISSING
 
@@ -50,9 +44,9 @@ def _between_genders(slices: Slices) -> pd.DataFrame:
 
 
 def _against_the_rest(runs: Sequence[Rows], slices: Slices) -> pd.DataFrame:
-    parts = [_rest(rows, s) for rows in runs for s in rows.splits if not _is_paired(rows, s)]
+    parts = [_rest(rows, s) for rows in runs for s in rows.splits if not rows.is_paired(s)]
     rest = Slices.join(parts)
-    rest = rest.take(rest.table.counts.any(axis=1))
+    rest = rest.take(rest.table.counts.sum(axis=1) > 0)
     matched = rest.keys.reset_index().merge(slices.keys.reset_index(), on=list(SLICE_COLUMNS))
     outside = rest.table.take(matched["index_x"].to_numpy())
     inside = slices.table.take(matched["index_y"].to_numpy())
@@ -63,20 +57,15 @@ def _against_the_rest(runs: Sequence[Rows], slices: Slices) -> pd.DataFrame:
 def _rest(rows: Rows, split: Split) -> Part:
     codes = split.codes[rows.scored]
     kept, height = applicable(codes), len(split.subgroups)
-    keys: list[tuple[str, ...]] = [
+    keys = [
         (rows.dataset, rows.method, split.category.name, subgroup) for subgroup in split.subgroups
     ]
     return keys, tally_rest(rows.cells[kept], CELLS, rows.people_of(kept), codes[kept], height)
 
 
-def _is_paired(rows: Rows, split: Split) -> bool:
-    is_degradation = split.category.name == DEGRADATION and UNDEGRADED in split.subgroups
-    return is_degradation and rows.people is not None
-
-
 def _against_undegraded(runs: Sequence[Rows]) -> pd.DataFrame:
     keys, tables = [], []
-    for rows, split in ((r, s) for r in runs for s in r.splits if _is_paired(r, s)):
+    for rows, split in ((r, s) for r in runs for s in r.splits if r.is_paired(s)):
         for subgroup, copies, originals in _copies(rows, split):
             after, before = rows.cells[copies], rows.cells[originals]
             for metric, (hits, of) in RATES.items():
@@ -92,13 +81,12 @@ def _against_undegraded(runs: Sequence[Rows]) -> pd.DataFrame:
 
 def _copies(rows: Rows, split: Split) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each degradation's rows, and the undegraded row of the same person that each belongs to."""
-    assert rows.people is not None
-    order = rows.ids.argsort()
-    codes, people = split.codes[rows.scored][order].astype(np.intp), rows.people[order]
-    pictures = places_in_groups(codes * len(people) + people) * len(people) + people
-    plain = codes == split.subgroups.index(UNDEGRADED)
+    codes, pictures = split.codes[rows.scored], rows.pictures(split)
+    plain = np.flatnonzero(codes == split.subgroups.index(UNDEGRADED))
     for code, subgroup in enumerate(split.subgroups):
         if subgroup != UNDEGRADED:
-            own = codes == code
-            _, copies, originals = np.intersect1d(pictures[own], pictures[plain], True, True)
-            yield subgroup, order[own][copies], order[plain][originals]
+            own = np.flatnonzero(codes == code)
+            _, copies, originals = np.intersect1d(
+                pictures[own], pictures[plain], return_indices=True
+            )
+            yield subgroup, own[copies], plain[originals]

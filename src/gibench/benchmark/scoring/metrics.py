@@ -39,7 +39,7 @@ def rate(table: Tally, metric: str, gender: str = ALL) -> Figures:
 
 def measure(table: Tally) -> dict[tuple[str, str], Figures]:
     """Every figure of every slice, by gender and metric."""
-    found = {}
+    found: dict[tuple[str, str], Figures] = {}
     for gender in (ALL, FEMALE, MALE):
         rates = {metric: rate(table, metric, gender) for metric in RATES}
         recall = table.proportion(RIGHT * ROWS[gender], ANSWERED * ROWS[gender], ROWS[gender])

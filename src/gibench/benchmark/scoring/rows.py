@@ -84,6 +84,20 @@ class Rows:
     def p_female(self) -> np.ndarray:
         return self.frame["p_female"].to_numpy(float, na_value=np.nan)[self.scored]
 
+    def is_paired(self, split: Split) -> bool:
+        """Whether the subgroups hold degraded copies of the same pictures."""
+        is_degradation = split.category.name == DEGRADATION and UNDEGRADED in split.subgroups
+        return is_degradation and self.people is not None
+
+    def pictures(self, split: Split) -> np.ndarray:
+        """A number that is equal for the copies of a picture: its person and its place by id."""
+        assert self.people is not None
+        order, count = self.ids.argsort(), len(self.people)
+        places = np.empty(count, np.intp)
+        groups = split.codes[self.scored].astype(np.intp) * count + self.people
+        places[order] = places_in_groups(groups[order])
+        return places * count + self.people
+
     def people_of(self, which: np.ndarray | slice) -> np.ndarray | None:
         return None if self.people is None else self.people[which]
 
@@ -119,6 +133,14 @@ def separate(predictions: pd.DataFrame, record: RunRecord) -> Iterator[Rows]:
             outcome[where],
             tuple(split for split in splits if split.subgroups),
         )
+
+
+def places_in_groups(groups: np.ndarray) -> np.ndarray:
+    """For each row, the number of earlier rows of its group."""
+    order = np.argsort(groups, kind="stable")
+    places = np.empty(len(groups), np.intp)
+    places[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
+    return places
 
 
 def codes_in(values: pd.Series, order: Sequence[str], otherwise: int = -1) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gibench.benchmark.scoring.frames import labels, long_table
 from gibench.benchmark.scoring.metrics import CELLS, measure
-from gibench.benchmark.scoring.rows import OUTCOMES, Rows, Split
+from gibench.benchmark.scoring.rows import OUTCOMES, Rows, Split, places_in_groups
 from gibench.benchmark.scoring.tallies import Tally, tally
 from gibench.records import ALL, LABELS, MISSING
 from gibench.storage import digest
@@ -19,7 +19,7 @@ BALANCED_SIZE = 50
 """The women, and the men, in each subgroup of the GESIS design."""
 SLICE_COLUMNS = ("dataset", "method", "category", "subgroup")
 
-Part = tuple[list[tuple[str, ...]], Tally]
+Part = tuple[Sequence[tuple[str, ...]], Tally]
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,9 @@ def _draw(rows: Rows, seed: int) -> Iterator[Part]:
     if "images" not in rows.inputs or not splits:
         return
     ids = rows.ids.astype("str").to_numpy(object)
-    order = np.argsort(pd.util.hash_array(ids, hash_key=digest(seed)[:16], categorize=False))
+    lots = pd.util.hash_array(ids, hash_key=digest(seed)[:16], categorize=False)
     for split in splits:
+        order = np.argsort(_shared_by_copies(lots, rows, split))
         codes = split.codes[rows.scored].astype(np.intp)
         if MISSING in split.subgroups:
             codes[codes == split.subgroups.index(MISSING)] = -1
@@ -76,12 +77,11 @@ def _draw(rows: Rows, seed: int) -> Iterator[Part]:
         yield _part(rows, split, codes)
 
 
-def places_in_groups(groups: np.ndarray) -> np.ndarray:
-    """For each row, the number of earlier rows of its group."""
-    order = np.argsort(groups, kind="stable")
-    places = np.empty(len(groups), np.intp)
-    places[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return places
+def _shared_by_copies(lots: np.ndarray, rows: Rows, split: Split) -> np.ndarray:
+    """Degraded copies take one lot, so that every degradation draws the same pictures."""
+    if not rows.is_paired(split):
+        return lots
+    return pd.Series(lots).groupby(rows.pictures(split)).transform("min").to_numpy()
 
 
 def applicable(codes: np.ndarray) -> np.ndarray | slice:

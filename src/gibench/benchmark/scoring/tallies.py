@@ -127,7 +127,8 @@ def _by_person(
     first = np.concatenate([[True], units[1:] != units[:-1]])
     keys = (np.cumsum(first) - 1) * width + cells
     tables = np.bincount(keys, minlength=int(first.sum()) * width).reshape(-1, width)
-    return *np.divmod(units[first], count), tables
+    slice_of, person_of = np.divmod(units[first], count)
+    return slice_of, person_of, tables
 
 
 def _pairs(tables: np.ndarray, slice_of: np.ndarray, height: int) -> np.ndarray:
