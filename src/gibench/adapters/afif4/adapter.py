@@ -1,0 +1,110 @@
+"""The adapter, and its two presets."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from gibench.adapters.afif4.detection import Attempt, Face, Faces
+from gibench.adapters.afif4.embeddings import Embeddings
+from gibench.adapters.afif4.fusion import Weak
+from gibench.adapters.afif4.heads import LinearHeads
+from gibench.adapters.afif4.model import Model, Networks, Split
+from gibench.adapters.afif4.patches import PARTS
+from gibench.adapters.base import Adapter
+from gibench.errors import InputError
+from gibench.faces.images import NO_FACE
+from gibench.lazy import np, pd
+from gibench.records import MALE, Prediction
+
+ATTEMPT = "attempt"
+"""The key of `Prediction.details` that holds the `Attempt`. The others are `PARTS`."""
+
+_PRESETS: dict[str, dict[str, Any]] = {
+    "default": {"tries": 3, "copies": 1, "split": "cross-fitted", "weak": "linear"},
+    "paper": {"tries": 2, "copies": 10, "split": "paper", "weak": "stump", "iterations": 1000},
+}
+
+
+@dataclass
+class Afif4(Adapter):
+    """Scores the eyes, nose, mouth and foggy face apart, and fuses the scores by boosting.
+
+    A setting that is left out takes the preset's value. docs/afif4.md describes them.
+    """
+
+    preset: Literal["default", "paper"] = "default"
+    tries: Literal[1, 2, 3] | None = None
+    copies: Literal[1, 2, 10] | None = None
+    split: Split | None = None
+    weak: Weak | None = None
+    iterations: int | None = None
+    weights: Path | None = None
+
+    name = "afif4"
+    title = "AFIF⁴"
+    licence = "MIT; the landmark model is for non-commercial use"
+    citation = (
+        "Afifi & Abdelhamed, AFIF⁴: Deep Gender Classification based on AdaBoost-based Fusion of "
+        "Isolated Facial Features and Foggy Faces"
+    )
+    packages = ("safetensors", "scikit-learn", "scipy")
+    timeout = 300
+
+    def __post_init__(self) -> None:
+        if self.preset != "paper" and (self.iterations is not None or self.weights):
+            raise InputError("The settings iterations and weights of afif4 need preset=paper.")
+        for key, value in _PRESETS[self.preset].items():
+            if getattr(self, key) is None:
+                setattr(self, key, value)
+        if self.iterations is not None and self.iterations < 1:
+            raise InputError(f"The iterations of afif4 must be 1 or more, not {self.iterations}.")
+        assert self.copies
+        if self.preset == "paper":
+            self.needs, self.features = ("image",), (Faces(),)
+            self.packages = (*self.packages, "torch")
+        else:
+            self.features = (Faces(), Embeddings(self.copies))
+
+    def fit(self, batch: pd.DataFrame, labels: pd.Series, seed: int) -> None:
+        assert self.split
+        assert self.weak
+        found = list(self._attempts(batch))
+        signs = np.where(labels.iloc[found] == MALE, 1, -1)
+        rows = batch.iloc[found]
+        self._model = Model.fit(self._networks(), rows, signs, self.split, self.weak, seed)
+
+    def predict(self, batch: pd.DataFrame) -> list[Prediction]:
+        answers = [Prediction.abstain(NO_FACE)] * len(batch)
+        if attempts := self._attempts(batch):
+            answered = self._model.predict(batch.iloc[list(attempts)])
+            for row, p_female, scores in zip(attempts, *answered, strict=True):
+                details = dict(zip(PARTS, scores.round(4).tolist(), strict=True))
+                details[ATTEMPT] = int(attempts[row])
+                answers[row] = Prediction(p_female=float(p_female), details=details)
+        return answers
+
+    def save(self, folder: Path) -> None:
+        self._model.save(folder, self._recipe())
+
+    def restore(self, folder: Path) -> None:
+        self._model = Model.restore(self._networks(), folder, self._recipe())
+
+    def _attempts(self, batch: pd.DataFrame) -> dict[int, Attempt]:
+        """The rows in which a face was found within the allowed tries."""
+        assert self.tries
+        faces = enumerate(map(Face.unpack, batch[Faces.name]))
+        return {row: face.attempt for row, face in faces if face and face.attempt <= self.tries}
+
+    def _networks(self) -> Networks:
+        if self.preset != "paper":
+            return LinearHeads()
+        from gibench.adapters.afif4.caffenet import CaffeNets
+
+        assert self.iterations
+        assert self.copies
+        return CaffeNets(self.iterations, self.copies, self.weights)
+
+    def _recipe(self) -> str:
+        return f"preset={self.preset}"

@@ -1,0 +1,80 @@
+"""The default preset's backbone: a frozen image encoder, run once on each patch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from gibench.adapters.afif4.detection import Face, Faces
+from gibench.adapters.afif4.patches import PARTS, augment, extract_patch
+from gibench.assets import HubModel
+from gibench.lazy import np, pd
+from gibench.plugin import Feature
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_WEIGHTS = "open_clip_model.safetensors"
+BACKBONE = HubModel(
+    name="clip",
+    repository="timm/vit_base_patch32_clip_224.openai",
+    patterns=(_WEIGHTS,),
+    terms="MIT (OpenAI)",
+    size=605_143_284,
+)
+SIZE = 128
+
+_AT_ONCE = 80
+
+
+@dataclass
+class Embeddings(Feature):
+    """An array of part x copy x embedding for each image; an empty one if it has no face."""
+
+    copies: int = 1
+
+    name = "afif4_embeddings"
+    needs = ("image",)
+    features = (Faces(),)
+    packages = ("scipy", "timm", "torch")
+    assets = (BACKBONE,)
+    timeout = 600
+
+    def load(self) -> None:
+        import timm
+
+        from gibench.adapters.afif4.hardware import device, precision
+
+        self._encoder = timm.create_model(
+            "vit_base_patch32_clip_quickgelu_224",
+            pretrained=True,
+            pretrained_cfg_overlay={"file": str(BACKBONE.path() / _WEIGHTS)},
+            img_size=SIZE,
+        )
+        self._encoder.eval().to(device(), precision())
+
+    def compute(self, batch: pd.DataFrame) -> list[np.ndarray]:
+        faces = [Face.unpack(packed) for packed in batch[Faces.name]]
+        pairs = zip(batch["image"], faces, strict=True)
+        patches = [self._patches(image, face) for image, face in pairs if face]
+        embedded = iter(self._embed(np.array(patches)) if patches else ())
+        return [next(embedded) if face else np.empty(0, np.float16) for face in faces]
+
+    def _patches(self, image: Image, face: Face) -> list[list[np.ndarray]]:
+        patches = {part: extract_patch(image, face.points, part, SIZE) for part in PARTS}
+        patches["right_eye"] = patches["right_eye"][:, ::-1]  # One head then fits both eyes.
+        return [[augment(patches[part], copy) for copy in range(self.copies)] for part in PARTS]
+
+    def _embed(self, patches: np.ndarray) -> np.ndarray:
+        import torch
+
+        from gibench.adapters.afif4.hardware import device, precision
+
+        config = self._encoder.pretrained_cfg
+        mean, deviation = (torch.tensor(config[key]) for key in ("mean", "std"))
+        found = []
+        for some in torch.from_numpy(patches).flatten(end_dim=2).split(_AT_ONCE):
+            pixels = ((some / 255 - mean) / deviation).movedim(-1, 1).to(device(), precision())
+            with torch.inference_mode():
+                found.append(self._encoder.forward_features(pixels)[:, 0].half().cpu())
+        return torch.cat(found).unflatten(0, patches.shape[:3]).numpy()
