@@ -14,7 +14,7 @@ bench-all: extras  ## Fetch all that is public (about 10 GB), run on every row, 
 extras: .venv/installed-all  ## Install the face methods, after which `make bench` scores faces too
 
 test: .venv/installed-test  ## Tests of a tool or data set that is absent are skipped
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 dev: .venv/installed-dev  ## Install all that the tests and benchmarks can use
 
