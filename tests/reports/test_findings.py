@@ -27,13 +27,13 @@ def test_the_best_method_is_named_with_its_ties_only():
             40,
             4,
             "fails women more often: 20.0% of women and 2.0% of men",
-            "understate the share of women: −9.0",
+            "understate the share of women by 9.0",
         ),
         (
             4,
             40,
             "fails men more often: 2.0% of women and 20.0% of men",
-            "overstate the share of women: +9.0",
+            "overstate the share of women by 9.0",
         ),
         (
             10,
@@ -52,7 +52,7 @@ def test_gaps_and_shifts_are_claimed_only_if_clear(women, men, gap, shift):
 
 def test_the_worst_cell_is_named():
     frame = erring(30, 0).assign(**{"by:country": (["Chad"] * 60 + ["Peru"] * 140) * 2})
-    assert "worst on women in country: Chad, failing 50.0%" in said(frame)
+    assert "worst on women with country “Chad”, failing 50.0%" in said(frame)
 
 
 def test_a_contaminated_method_does_not_win():

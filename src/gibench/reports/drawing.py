@@ -44,6 +44,7 @@ _STYLE: Any = {
     "lines.markersize": 4.5,
     "lines.linewidth": 1.3,
     "legend.frameon": False,
+    "legend.handletextpad": 0.4,
 }
 _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 

@@ -8,7 +8,7 @@ from math import isnan
 from gibench.benchmark.provenance import DatasetRecord, NotRun
 from gibench.records import FEMALE, MALE
 from gibench.reports.blocks import Figure, Text, slug
-from gibench.reports.view import View, figure_of, is_partial
+from gibench.reports.view import View, figure_of, is_degraded, lacks_images, partial_notes
 
 Sentence = list[str | Text]
 PEOPLE = {FEMALE: "women", MALE: "men"}
@@ -70,7 +70,8 @@ def findings(view: View, dataset: str, inputs: str) -> list[Sentence]:
                 [row.method for row in ranked if row.standing == "tied"],
                 sum(row.standing != "contaminated" for row in ranked),
             ),
-            [*_gender_gap(view, dataset, best.method), *_worst_cell(view, dataset, best.method)],
+            _gender_gap(view, dataset, best.method),
+            _worst_cells(view, dataset, best.method),
             _shift(view, dataset, best.method),
         ]
     for flag, verb in (("trained", "was"), ("probably trained", "was probably")):
@@ -113,41 +114,55 @@ def _gender_gap(view: View, dataset: str, method: str) -> Sentence:
         return []
     rates = f"{percent(women.value)} of women and {percent(men.value)} of men"
     if women.small or men.small or not gaps:
-        return [f"It fails {rates}, but there are too few to compare. "]
+        return [f"It fails {rates}, but there are too few to compare."]
     if not is_clear(gap := figure_of(gaps[0], signed=True)):
-        return [f"It fails {rates}, which is no clear difference. "]
-    return [f"It fails {'women' if gap.value > 0 else 'men'} more often: {rates}. "]
+        return [f"It fails {rates}, which is no clear difference."]
+    return [f"It fails {'women' if gap.value > 0 else 'men'} more often: {rates}."]
 
 
-def _worst_cell(view: View, dataset: str, method: str) -> Sentence:
-    cells = view.rows("worst", dataset=dataset, method=method)
-    cell = max(cells, key=lambda row: row.value, default=None)
-    if cell is None or not cell.value > 0:
-        return []
-    return [
-        f"It does worst on {PEOPLE[cell.gender]} in ",
-        replace(category_link(dataset, cell.category), text=f"{cell.category}: {cell.subgroup}"),
-        f", failing {percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,}.",
-    ]
+def _worst_cells(view: View, dataset: str, method: str) -> Sentence:
+    """Two are named, as the very worst is often one that no method can answer."""
+    cells = [row for row in view.rows("worst", dataset=dataset, method=method) if row.value > 0]
+    sentence: Sentence = []
+    for opening, cell in zip(
+        ("It does worst on", ", and also badly on"),
+        sorted(cells, key=lambda row: -row.value),
+        strict=False,
+    ):
+        overall = view.figure(dataset, method, "error_coded", cell.gender)
+        if sentence and overall and cell.low <= overall.value:
+            break
+        link = category_link(dataset, cell.category)
+        sentence += [
+            f"{opening} {PEOPLE[cell.gender]} with ",
+            replace(link, text=f"{cell.category} “{cell.subgroup}”"),
+            f", failing {percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,}",
+        ]
+    return sentence and [*sentence, "."]
 
 
 def _shift(view: View, dataset: str, method: str) -> Sentence:
     shift = view.figure(dataset, method, "share_shift")
     if shift is None:
         return []
-    amount = f"{points(shift.value)} percentage points{interval(shift)}"
     if not is_clear(shift):
+        amount = f"{points(shift.value)} percentage points{interval(shift)}"
         return [f"Its answers would not clearly move the share of women: {amount}."]
     verb = "overstate" if shift.value > 0 else "understate"
-    return [f"Its answers would {verb} the share of women: {amount}."]
+    least, most = sorted(100 * abs(end) for end in (shift.low, shift.high))
+    amount = f"{100 * abs(shift.value):.1f} percentage points ({least:.1f}–{most:.1f})"
+    return [f"Its answers would {verb} the share of women by {amount}."]
 
 
 def caveats(dataset: DatasetRecord) -> Iterator[str]:
-    """Why the results rest on less than the whole data set."""
-    if is_partial(dataset):
+    """How the rows that were scored differ from the published data set."""
+    yield from partial_notes(dataset)
+    if lacks_images(dataset):
         yield f"Partial copy: {dataset.images_found:,} of its {dataset.rows:,} images were found."
     if dataset.sample:
         yield dataset.sample
+    if is_degraded(dataset):
+        yield "Overall figures pool the images with their degraded copies: see the subgroups."
 
 
 def subject(entry: NotRun) -> str:

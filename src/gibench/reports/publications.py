@@ -6,11 +6,21 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from gibench.benchmark.provenance import DatasetRecord, Evaluation
+from gibench.benchmark.provenance import Evaluation
 from gibench.records import ALL
 from gibench.reports.blocks import Quoted
 from gibench.reports.view import View, is_partial
+from gibench.settings import Spec
 
+PAPER_SIZES = {
+    "lfw": 2_948,
+    "oui": 4_850,
+    "sof_full": 3_750,
+    "sof_original": 1_650,
+    "groups": 12_682,
+    "feret": 3_500,
+}
+"""The images in the five folds of each data set, from section 4.2 of the AFIF⁴ paper."""
 _OUR_NAMES = {"r_gender_ssa": "gender_ssa", "r_gender_ipums": "gender_ipums", "adience": "oui"}
 _DESCRIPTIONS = ("cross-dataset", "five-fold CV", "face detection")
 """Notes that start like this describe a figure; the others doubt it."""
@@ -67,47 +77,58 @@ def differences_from_gesis(view: View, pair: Evaluation) -> Iterator[str]:
     # M3 reads the name as written, so name preparation does not touch it.
     if method.inputs == "names" and view.record.names != "first-token":
         yield f"{view.record.names} names"
-    if set(_typed_settings(method.label)) - {"engine"}:
+    if set(Spec.parse(method.label).settings) - {"engine"}:
         yield "other settings"
     yield from view.dataset(pair.dataset, method.inputs).tags
-    if "images" in method.inputs and view.record.suite.get("degrade"):
-        yield "degraded images"
     if dataset.name == "twitter":
-        crowd_filter = "0.8" if "images" in method.inputs else None
-        if dataset.settings.get("confidence") != crowd_filter:
-            yield "other confidence filter"
+        wanted = "0.8" if "images" in method.inputs else None
+        if dataset.settings.get("min_confidence") != wanted:
+            yield "another min_confidence"
 
 
 def differences_from_afif4(view: View, pair: Evaluation) -> Iterator[str]:
-    """The ways in which a result departs from balanced five-fold testing on the whole data set."""
-    method, dataset = view.methods[pair.method], view.datasets[pair.dataset]
-    if is_partial(dataset):
+    """The ways in which a result departs from the paper's balanced five-fold testing."""
+    settings, tested = view.methods[pair.method].settings, view.datasets[pair.dataset]
+    used = [Spec(tested.name, tested.settings), _training_set(view, pair)]
+    records = (tested, view.datasets.get(pair.trained_on, tested))
+    if any(map(is_partial, records)):
         yield "partial"
-    if view.record.suite.get("limit") or {"limit", "image_limit"} & set(dataset.settings):
-        yield "sample"
-    if "balanced" not in dataset.settings:
+    if view.record.suite.get("limit") or not all(map(_has_paper_size, used)):
+        yield "another sample size"
+    if not all(_is_set(spec, "balanced") for spec in used):
         yield "genders not balanced"
-    if {"fold", "folds"} & set(_typed_settings(method.label)):
+    if any(spec.name == "feret" for spec in used):
+        yield "FERET with its profiles"
+    if "fold" in settings or settings.get("folds", "5") != "5":
         yield "not five folds"
-    if {"model", "threshold"} & set(method.settings):
-        yield "other settings"
-    if view.record.suite.get("degrade"):
-        yield "degraded images"
+    if "threshold" in settings:
+        yield "a threshold"
 
 
 def afif4_key(view: View, pair: Evaluation) -> Key:
     """The cell of the paper's Table 3 that has the same training and test sets."""
-    tested = _paper_name(view.datasets[pair.dataset])
-    source = view.datasets.get(pair.trained_on)
-    trained = _paper_name(source) if source else pair.trained_on.partition(":")[0] or tested
-    return Key("afif4_table3", "afif4", tested, f"train={trained}")
+    dataset = view.datasets[pair.dataset]
+    tested = _paper_name(Spec(dataset.name, dataset.settings))
+    return Key("afif4_table3", "afif4", tested, f"train={_paper_name(_training_set(view, pair))}")
 
 
-def _paper_name(dataset: DatasetRecord) -> str:
+def _training_set(view: View, pair: Evaluation) -> Spec:
+    if not pair.trained_on:
+        return Spec(view.datasets[pair.dataset].name, view.datasets[pair.dataset].settings)
+    typed = view.methods[pair.method].settings.get("train")
+    return Spec.parse(typed) if typed else Spec(pair.trained_on)
+
+
+def _paper_name(dataset: Spec) -> str:
     if dataset.name != "sof":
         return dataset.name
-    return "sof_original" if "originals" in dataset.settings else "sof_full"
+    return "sof_original" if _is_set(dataset, "originals") else "sof_full"
 
 
-def _typed_settings(label: str) -> list[str]:
-    return [item.partition("=")[0] for item in label.partition(":")[2].split(",") if item]
+def _has_paper_size(dataset: Spec) -> bool:
+    limit = dataset.settings.get("image_limit") or dataset.settings.get("limit")
+    return str(limit) == str(PAPER_SIZES.get(_paper_name(dataset)))
+
+
+def _is_set(dataset: Spec, setting: str) -> bool:
+    return str(dataset.settings.get(setting)).lower() == "true"

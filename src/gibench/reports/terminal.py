@@ -36,7 +36,7 @@ def print_summary(results: Results) -> None:
 
 
 def print_table(table: Table, console: Console | None = None) -> None:
-    """Print a table without its intervals. Long text wraps where it is too wide; figures never do."""
+    """Print a table without its intervals. Long text wraps if need be; figures never do."""
     console = console or Console()
     grid = rich.table.Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
@@ -60,7 +60,8 @@ def _ranking(view: View, dataset: str, inputs: str) -> Table:
     ranked = [row.method for row in view.rows("ranking", dataset=dataset, inputs=inputs)]
     methods = list(dict.fromkeys([*ranked, *view.on(dataset, inputs)]))
     rows: list[list[Cell]] = []
-    notes = list(caveats(view.datasets[dataset])) if view.dataset(dataset, inputs).tags else []
+    affected = "images" in inputs or view.dataset(dataset, inputs).tags
+    notes = list(caveats(view.datasets[dataset])) if affected else []
     for method in methods:
         figures = [view.figure(dataset, method, m) for m in (*GESIS_METRICS, "error_coded")]
         rank = "".join(getattr(overview.standing(view, dataset, method), "tags", ()))

@@ -13,6 +13,7 @@ import pandas as pd
 from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord
 from gibench.benchmark.results import Results
 from gibench.benchmark.scoring.intervals import too_small
+from gibench.benchmark.scoring.rows import DEGRADATION
 from gibench.records import ALL, ANSWERED, GENDERS, NON_BINARY, STATUSES, UNKNOWN, Category
 from gibench.reports.blocks import Figure, Text, slug
 
@@ -159,7 +160,9 @@ class View:
         # An image limit, like a missing image, takes no row from a method that reads only names.
         affected = "images" in inputs or any(limits) or "image_limit" not in record.settings
         sampled = bool(record.sample) and affected
-        partial = is_partial(record) and ("images" in inputs or sampled)
+        partial = (
+            is_partial(record) if "images" in inputs or sampled else bool(partial_notes(record))
+        )
         tags = ("partial",) * partial + ("sample",) * sampled
         return Text(label, f"datasets/{slug(label)}.html", tags=tags)
 
@@ -197,7 +200,20 @@ class View:
 
 
 def is_partial(dataset: DatasetRecord) -> bool:
+    return lacks_images(dataset) or bool(partial_notes(dataset))
+
+
+def lacks_images(dataset: DatasetRecord) -> bool:
     return dataset.images_found is not None and dataset.images_found < dataset.rows
+
+
+def partial_notes(dataset: DatasetRecord) -> list[str]:
+    """A data set that is only a folder of files can say that it is partial only in a note."""
+    return [note for note in dataset.notes if "partial copy" in note]
+
+
+def is_degraded(dataset: DatasetRecord) -> bool:
+    return any(category.name == DEGRADATION for category in dataset.categories)
 
 
 def _index(frame: pd.DataFrame) -> dict[tuple[str, ...], tuple[Any, ...]]:

@@ -3,14 +3,13 @@ from importlib.resources import files
 
 import pytest
 
-from gibench.adapters.base import ADAPTERS
 from gibench.benchmark.cohorts import resolve_datasets
 from gibench.benchmark.methods import resolve_methods
 from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord
 from gibench.benchmark.suite import Suite
 from gibench.reports.blocks import Figure, Quoted, Table
 from gibench.reports.pages import published as page
-from gibench.reports.publications import published
+from gibench.reports.publications import afif4_key, differences_from_afif4, published
 from gibench.reports.view import View
 from tests.reports.made_up import erring, results, shown
 
@@ -61,11 +60,17 @@ def test_a_figure_that_is_known_to_be_wrong_has_its_note():
 
 
 def test_afif4_is_set_beside_the_cell_with_its_training_set():
-    balanced = {"settings": {"balanced": "true"}}
+    balanced = {"settings": {"balanced": "true", "limit": "2948"}}
     (own,) = shown(tables("afif4", "lfw", **balanced)["beside-afif4"])
     assert own[2:] == ["lfw", "0.9598", "0.950", "-0.010", ""]
     cross = tables("afif4:train=lfw", "oui", trained_on="lfw", rows=9, images_found=5, **balanced)
-    assert shown(cross["beside-afif4"])[0][2:] == ["lfw", "0.7919", "0.950", "", "partial"]
+    assert shown(cross["beside-afif4"])[0][2:] == [
+        "lfw",
+        "0.7919",
+        "0.950",
+        "",
+        "partial, another sample size, genders not balanced",
+    ]
 
 
 def test_every_published_figure_is_shown_once_and_never_as_a_measurement():
@@ -83,12 +88,26 @@ def test_the_gesis_suite_has_every_published_method_and_data_set():
     suite, keys = Suite.read("gesis"), [key for key in published() if key.source == "gesis"]
     assert suite.names == "first-token"
     assert {m.label for m in resolve_methods(suite.methods)} == {key.method for key in keys}
-    assert {d.label for d in resolve_datasets(suite.datasets, {})} == {key.dataset for key in keys}
+    assert {d.dataset.name for d in resolve_datasets(suite.datasets, {})} == {
+        k.dataset for k in keys
+    }
 
 
-def test_the_afif4_suite_trains_on_each_of_its_balanced_data_sets():
+def test_the_afif4_suite_follows_the_paper_on_every_pair_of_data_sets():
     suite = Suite.read("afif4")
-    datasets, methods = resolve_datasets(suite.datasets, {}), resolve_methods(suite.methods)
-    assert all(choice.sampling.balanced for choice in datasets)
-    assert all(isinstance(method.adapter, ADAPTERS.get("afif4")) for method in methods)
-    assert len({method.handling.train for method in methods}) == len(datasets) == 6
+    datasets = {
+        str(spec): DatasetRecord(label=choice.label, name=spec.name, settings=dict(spec.settings))
+        for spec, choice in zip(suite.datasets, resolve_datasets(suite.datasets, {}), strict=True)
+    }
+    methods = [method.record() for method in resolve_methods(suite.methods)]
+    pairs = [
+        Evaluation(dataset=d.label, method=m.label, trained_on=datasets[m.settings["train"]].name)
+        for d in datasets.values()
+        for m in methods
+    ]
+    frames = (erring(1, 1, 5, dataset=pair.dataset, method=pair.method) for pair in pairs)
+    view = View(results(*frames, datasets=datasets.values(), methods=methods, evaluations=pairs))
+    cells = {key for key in published() if key.source == "afif4_table3"}
+    assert {afif4_key(view, pair) for pair in pairs} == cells
+    departures = {text for pair in pairs for text in differences_from_afif4(view, pair)}
+    assert departures == {"FERET with its profiles"}

@@ -19,7 +19,7 @@ from gibench.reports.blocks import (
     slug,
 )
 from gibench.reports.findings import caveats, pairs, web_link
-from gibench.reports.view import INPUT_TITLES, METRIC_TITLES, View, figure_of
+from gibench.reports.view import INPUT_TITLES, METRIC_TITLES, View, figure_of, partial_notes
 
 _MEASURES = (
     "error_coded",
@@ -194,7 +194,13 @@ def _about(view: View, dataset: str) -> Section:
         }
     )
     return Section(
-        "About the data", [facts, Bullets(record.notes), _accounts(view, dataset)], "about"
+        "About the data",
+        [
+            facts,
+            Bullets([note for note in record.notes if note not in partial_notes(record)]),
+            _accounts(view, dataset),
+        ],
+        "about",
     )
 
 

@@ -54,15 +54,15 @@ def pages(view: View) -> Iterator[Page]:
 
 def _card(view: View, dataset: str) -> Section:
     record = view.datasets[dataset]
-    about = " ".join(filter(None, [record.title and f"{record.title}.", *caveats(record)]))
+    about = " ".join(filter(None, [record.description, *caveats(record)]))
     groups = [
         Section(title, [Paragraph(sentence) for sentence in findings(view, dataset, inputs)])
         for inputs, title in INPUT_TITLES.items()
         if view.on(dataset, inputs)
     ]
-    halves = Grid([Grid(groups, "stack"), graphs.errors(view, dataset)])
-    blocks = [Paragraph(about, "quiet") if about else None, halves]
-    return Section(view.dataset(dataset), blocks, kind="card")
+    words = Grid([Paragraph(about, "quiet") if about else None, *groups], "stack")
+    halves = Grid([words, graphs.errors(view, dataset)])
+    return Section(view.dataset(dataset), [halves], kind="card")
 
 
 def _tables(view: View, inputs: str) -> Section:

@@ -17,7 +17,7 @@ from gibench.reports.blocks import (
 )
 from gibench.reports.pages import gesis
 from gibench.reports.publications import Key, Quoter, published
-from gibench.reports.view import GESIS_METRICS, METRIC_TITLES, View
+from gibench.reports.view import GESIS_METRICS, METRIC_TITLES, View, is_degraded
 
 _GENDERS = {ALL: "overall", MALE: "male", FEMALE: "female"}
 _GESIS_TABLES = {
@@ -95,8 +95,10 @@ def _beside_gesis(view: View, same: bool) -> Table:
     notes = []
     for pair in view.pairs():
         names = ("gesis", view.methods[pair.method].name, view.datasets[pair.dataset].name)
+        if Key(*names, metric="f1") not in published() or is_degraded(view.datasets[pair.dataset]):
+            continue
         differences = list(publications.differences_from_gesis(view, pair))
-        if Key(*names, metric="f1") not in published() or bool(differences) == same:
+        if bool(differences) == same:
             continue
         for gender, title in _GENDERS.items():
             rows.append([*view.pair(pair), title])
@@ -126,8 +128,9 @@ def _beside_afif4(view: View) -> Table:
     quote = Quoter()
     rows: list[list[Cell]] = []
     for pair in view.pairs():
-        key = publications.afif4_key(view, pair)
-        if view.methods[pair.method].name == "afif4" and (theirs := quote(key)):
+        if view.methods[pair.method].name != "afif4" or is_degraded(view.datasets[pair.dataset]):
+            continue
+        if theirs := quote(key := publications.afif4_key(view, pair)):
             error = view.figure(pair.dataset, pair.method, "error_coded")
             ours = error and error.complement()
             differences = ", ".join(publications.differences_from_afif4(view, pair))

@@ -37,7 +37,7 @@ def pages(view: View) -> Iterator[Page]:
                 "The share of rows of ",
                 view.dataset(dataset),
                 " that each method gets wrong or leaves unanswered. An outline marks a method's "
-                "worst cell, of those that are large enough to judge.",
+                "worst cell, leaving aside (missing) and those that are too small to judge.",
             ],
         )
 
@@ -82,7 +82,7 @@ def _category(view: View, dataset: str, category: Category) -> Section:
         Paragraph(f"Membership: {SOURCES[category.source]}. {category.note}", "quiet")
     ]
     for cell in _worst_of_best(view, dataset, category)[:3]:
-        error = f"{percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,}"
+        error = f"{percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,} rows"
         where = Text(f"{PEOPLE[cell.gender]}, {cell.subgroup}", style="strong")
         method = view.method(cell.method, dataset)
         blocks.append(Paragraph(["The worst cell of ", method, " is ", where, f": {error}."]))
