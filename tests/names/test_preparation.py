@@ -30,7 +30,8 @@ FULL_NAMES = {
               "🌸 Maria Ruiz 🌸", "maria.ruiz", "Maria_Ruiz", "Maria Ruiz1,2*",
               "Ｍａｒｉａ Ｒｕｉｚ",
               "Maria Ruiz <m@example.org>", '"Ruiz, Maria"', "Princess Maria of Parma",
-              "E\u0301. Maria Ruiz", "Ruiz; Maria"],
+              "E\u0301. Maria Ruiz", "Ruiz; Maria", "Prof.Dr.Maria Weber", "Lic Maria Ruiz",
+              "Ing Maria Ruiz", "Maria Ruiz, Ph. D.", "Maria Ruiz, CEO", "Maria Wang"],
     "John": ["Smith, John", "SMITH, JOHN", "John Lee, Baron Lee", "The Rev. John Smith",
              "Smith, John, Jr.", "Smith, Jr., John", "John Smith, PhD",
              "Smith Jr., John", "John Smith Jr.", "John Smith, M.D., Ph.D.", "John Smith MD",
@@ -42,7 +43,10 @@ FULL_NAMES = {
              "John Percy, 1st Earl of Ross", "John Stuart, Duke of Albany", "John F. Smith",
              "John LEE", "Don John Perez", ", John", "John Smith, MSc, FRCP", "John Neto Silva",
              "John King", "JOHN SMITH Jr."],
-    "Wei": ["LI Wei", "Wei LI", "WEI LI", "Wei Ma", "ZHANG Wei", "Wei Meng"],
+    "Wei": ["LI Wei", "Wei LI", "WEI LI", "Wei Ma", "ZHANG Wei", "Wei Meng", "Zhang Wei",
+            "zhang wei", "ZHANG WEI", "Dr. Zhang Wei", "Wei Zhang", "Zhang, Wei"],
+    "Lan": ["Nguyễn Thị Lan", "Lan Nguyen"],
+    "Carmen": ["Mª Carmen Ruiz"],
     "Jean-Pierre": ["JEAN-PIERRE ROUX", "jean-pierre roux", "ROUX Jean-Pierre", "Jean‑Pierre Roux"],
     "José": ["JOSÉ RUIZ", "Jose\u0301 Ruiz", "JOSE\u0301 RUIZ"],
     "Nan": ["Nan Goldin", "nan", "NAN GOLDIN"],
@@ -68,7 +72,7 @@ FULL_NAMES = {
          "Mrs Smith", "MR SMITH", "Dr. Smith", "Lady Smith", "Herr Weber", "Mr", "Smith Jr.",
          "Smith, Jr.", "Smith,", "J. van der Berg", "J. Van Dyke", "van Gogh", "von Neumann",
          "Mr and Mrs Smith", '"Jack" Smith', "Md. Rahman", "И. С. Петров", "Петров И.С.", "123",
-         "???", "N/A", "unknown", "Garcia Lopez, M.A.", "Smith, Mrs."],
+         "???", "N/A", "unknown", "Garcia Lopez, M.A.", "Smith, Mrs.", "Zhang JA", "Dr. Zhang"],
 }  # fmt: skip
 
 
@@ -151,7 +155,7 @@ def test_chunks_do_not_change_the_result(monkeypatch):
 
 
 def test_the_short_cut_for_plain_names_changes_nothing(monkeypatch):
-    words = ["Anna", "Ruiz", "Dr", "Lady", "Van", "Von", "Don", "Th", "J.", "Zoé-Ann", "Junior"]
+    words = ["Anna", "Ruiz", "Dr", "Lady", "Van", "Von", "Don", "Th", "J.", "Zoé-Ann", "Wang"]
     texts = [" ".join(name) for size in (2, 3) for name in product(words, repeat=size)]
     quick = prepare(texts)
     monkeypatch.setattr(preparation, "_PLAIN_NAME", r"a\Ab")

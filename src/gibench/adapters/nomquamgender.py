@@ -41,7 +41,7 @@ class Nomquamgender(Adapter):
         # As `NBGC.annotate` does, which cannot be imported without parsing 22 MB of JSON.
         whole = [unidecode(name).lower().strip() for name in batch["given_name"].tolist()]
         first = [name.partition(" ")[0] for name in whole]
-        of_whole, of_first = look_up(self._table, whole + first).reshape(2, -1)
+        of_whole, of_first = np.split(look_up(self._table, whole + first), 2)
         return predictions(np.where(np.isnan(of_whole), of_first, of_whole))
 
 

@@ -10,11 +10,13 @@ import re
 
 MOST_GIVEN_NAMES = 3
 
+_AS_WORDS = str.maketrans("FGf", "WUw")
 _Tokens = list[tuple[int, str]]
 
 
 def in_given_names(shape: str) -> list[int]:
     """The positions of the names in text that holds nothing but given names."""
+    shape = shape.translate(_AS_WORDS)
     return _given(_tokens(shape, without=" ,_#"), mixed=_is_mixed(shape))
 
 
@@ -24,6 +26,9 @@ def in_full_name(shape: str, *, lone_word: bool = True) -> list[int]:
     `lone_word` says whether a name of one word is a given name. What is left of a longer name, as
     of "Mrs Smith", never is.
     """
+    if match := re.fullmatch(r" *T*(F[WFP]+|G[UGA]*[UG]|f[wfp]+) *", shape):  # Nguyen Thi Lan
+        return [match.end(1) - 1]
+    shape = shape.translate(_AS_WORDS)
     mixed = _is_mixed(shape)
     first, *later = _split_at_commas(_tokens(shape, without=" _"))
     for part in later:

@@ -5,6 +5,7 @@ has the shape "TIWW". Millions of names have only hundreds of shapes.
 
 =====  ==========================================================================
 W U w  A word: capitalised, in capitals, or in lower case or a script without case
+F G f  The same three, for a surname that is often written first: "Zhang"
 I      Initials, or an abbreviation
 A      A few capitals that may be initials or a word: "JA", "AL", "VAN"
 T N    A title, or one of nobility
@@ -27,7 +28,7 @@ import unicodedata
 from gibench.lazy import np, pa, pc
 from gibench.names import words
 
-_UNTIDY = r"[^\p{Latin} ,.\-]|\.\p{Latin}{3}"
+_UNTIDY = r"[^\p{Latin} ,.\-]|\.\p{Latin}{2}|Ph\. D"
 _ORDINARY = r"^[\p{Latin}\p{Cyrillic}\p{Greek}]{2}[\p{L}'\-]+\p{L}$"
 _ASIDES = (
     r"\([^)]*\)?|\[[^\]]*\]?|\{[^}]*\}|<[^>]*>|（[^）]*）|«[^»]*»"
@@ -43,6 +44,8 @@ _TIDYING = (
     (_ASIDES, " _ "),
     (r"[^\p{L}\p{M}\p{N},.'/&_\-]+", " "),
     (r"\.(\p{L}{3})", r". \1"),
+    (r"(\p{L}{2})\.(\p{L}{2})", r"\1. \2"),
+    (r"Ph\. D\b", "PhD"),
 )
 _EAST_ASIAN = r"[\p{Han}\p{Hangul}\p{Hiragana}]"
 _CYRILLIC = r"[\p{Cyrillic}\-]"
@@ -91,7 +94,7 @@ def kinds(tokens: pa.Array) -> np.ndarray:
 def _kind(token: str) -> str:
     if token in (",", "_"):
         return token
-    token = unicodedata.normalize("NFKC", token).strip("-'")
+    token = unicodedata.normalize("NFKC", token.replace("ª", ".")).strip("-'")  # Mª is María.
     key = token.lower().replace(".", "")
     if key == "&":
         return "x"
@@ -116,6 +119,8 @@ def _listed_kind(token: str, key: str) -> str:
         return "I" if len(key) == 2 and token.isupper() and "." not in token else "T"
     if key in words.STYLES:
         return "N"
+    if key in words.LEADING_SURNAMES:
+        return "G" if token.isupper() else "f" if token.islower() else "F"
     if key in words.RANKS:
         return "R"
     if key in words.NAMES_OR_TITLES:

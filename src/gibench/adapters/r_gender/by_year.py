@@ -31,13 +31,11 @@ class ByYear(Adapter):
 
     table_years: ClassVar[tuple[int, int]]
     default_years: ClassVar[tuple[int, int]]
-    needs = ("given_name",)
 
     def __post_init__(self) -> None:
         self._engine: Engine
         self.years = str(self.years).strip() or "{}-{}".format(*self.default_years)
-        if self.years == BIRTH:
-            self.needs = ("given_name", "birth_year")
+        self.needs = ("given_name", "birth_year") if self.years == BIRTH else ("given_name",)
         self._range = self.default_years if self.years == BIRTH else self._read_years()
 
     def predict(self, batch: pd.DataFrame) -> list[Prediction]:
