@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,10 +21,10 @@ _ROWS_AT_ONCE = 10_000
 
 @dataclass(frozen=True)
 class Assigned:
-    """Each row's subgroup, NA where there is none. `failures` has a reason for each failure."""
+    """Each row's subgroup, NA where there is none. `failed` counts the rows on which it broke."""
 
     values: pd.Categorical
-    failures: Sequence[str] = ()
+    failed: int = 0
 
 
 def assign(plugin: Subgroup, rows: pd.DataFrame, engine: Engine) -> Assigned:
@@ -43,7 +42,7 @@ def assign(plugin: Subgroup, rows: pd.DataFrame, engine: Engine) -> Assigned:
         failures += outcome.column("reason").filter(outcome.has(FAILED)).to_pylist()
     if failures and pd.isna(values).all():
         raise Unavailable(f"it failed: {failures[0]}")
-    return Assigned(pd.Categorical(values), failures)
+    return Assigned(pd.Categorical(values), len(failures))
 
 
 def _from_features(

@@ -51,18 +51,26 @@ class MembershipList:
 
     def entries(self, cohort: Cohort) -> pd.DataFrame:
         """The lines that concern the cohort, indexed by the positions of its rows."""
-        keys = self.keys
-        if "dataset" in keys:
-            keys = keys[keys["dataset"].map(column_key).isin([column_key(cohort.label), ""])]
+        rows = self.matches(cohort)
+        return self.table.loc[rows.index].set_axis(rows.to_numpy())
+
+    def meant_for(self, cohort: Cohort) -> pd.DataFrame:
+        """The keys of the lines that name no other data set."""
+        if "dataset" not in self.keys:
+            return self.keys
+        return self.keys[self.keys["dataset"].map(column_key).isin([column_key(cohort.label), ""])]
+
+    def matches(self, cohort: Cohort) -> pd.Series:
+        """The positions of rows in the cohort, indexed by the lines that name them."""
+        keys = self.meant_for(cohort)
         if "id" in keys and keys["id"].ne("").any():
             rows = pd.Series(pd.Index(cohort.frame["id"]).get_indexer(keys["id"]), keys.index)
             rows = rows[rows >= 0]
             self._check_images(keys.loc[rows.index], cohort.frame.iloc[rows])
-        elif "image" in keys and "image" in cohort.frame:
-            rows = self._by_image(keys["image"], cohort.frame["image"])
-        else:
-            rows = pd.Series(dtype=int)
-        return self.table.loc[rows.index].set_axis(rows.to_numpy())
+            return rows
+        if "image" in keys and "image" in cohort.frame:
+            return self._by_image(keys["image"], cohort.frame["image"])
+        return pd.Series(dtype=int)
 
     def _check_images(self, keys: pd.DataFrame, rows: pd.DataFrame) -> None:
         """Ids that are row numbers point at other images once a table has been sorted or cut."""
@@ -95,12 +103,19 @@ class MembershipList:
 def check_lists(lists: Sequence[MembershipList], cohorts: Sequence[Cohort]) -> None:
     """Raise unless each list concerns some rows, and leaves no doubt which."""
     for listed in lists:
-        hits = [cohort.label for cohort in cohorts if len(listed.entries(cohort))]
-        if not hits:
-            first = ", ".join(f"{key} {value}" for key, value in listed.keys.iloc[0].items())
+        lines = {cohort.label: listed.matches(cohort).index for cohort in cohorts}
+        hits = [label for label, found in lines.items() if len(found)]
+        unmatched = listed.keys.index
+        if hits:  # A sample leaves lines unmatched, but a whole data set should not.
+            whole = [c for c in cohorts if c.label in hits and len(c.frame) == c.record.rows]
+            unmatched = pd.Index([line for c in whole for line in listed.meant_for(c).index])
+            unmatched = unmatched.difference([line for found in lines.values() for line in found])
+        if len(unmatched):
+            keys = listed.keys.loc[unmatched[0]]
             raise InputError(
-                f"No line of {listed.name} matches a row of this run. Its first has {first}; the "
-                f"first row of {cohorts[0].label} has id {cohorts[0].frame['id'].iloc[0]}."
+                f"Lines of {listed.name} that match no row of this run: {len(unmatched):,}. The "
+                f"first has {', '.join(f'{key} {value!r}' for key, value in keys.items())}; ids "
+                f"in {cohorts[0].label} look like {cohorts[0].frame['id'].iloc[0]!r}."
             )
         if len(hits) > 1 and list(listed.keys) == ["id"]:
             raise InputError(

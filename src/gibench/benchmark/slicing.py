@@ -145,9 +145,11 @@ class _Slicer:
         if category.order and not values.isin([*category.order, MISSING]).any():
             # A list with subgroups of its own, such as ethnic groups, does not mix with ours.
             return self._overlaid(replace(category, order=()), listed, None)
-        is_partial = not np.isin(self._positions(category), values.index).all()
-        fills_in = is_partial and (asked or request.everything or key in request.named)
-        return self._overlaid(category, listed, self._unlisted(key, category) if fills_in else None)
+        noted, is_wanted = len(self.not_run), asked or request.everything or key in request.named
+        others = self._unlisted(key, category) if is_wanted else None
+        if np.isin(self._positions(category), values.index).all():
+            del self.not_run[noted:]  # With every row listed, nothing else had to run.
+        return self._overlaid(category, listed, others)
 
     def _unlisted(self, key: str, category: Category) -> _Column | None:
         frame = self._cohort.frame
@@ -165,8 +167,8 @@ class _Slicer:
             return self._skip(category.name, error.reason, error.fix)
         except Exception as error:  # The methods have run by now, and their results must survive.
             return self._skip(category.name, describe(error))
-        if failures := assigned.failures:
-            failed = f"It failed on {len(failures):,} rows, which are {MISSING}: {failures[0]}."
+        if assigned.failed:
+            failed = f"Rows on which it failed, now {MISSING}: {assigned.failed:,}."
             category = replace(category, note=f"{category.note} {failed}".strip())
         return _Column(category, _spread(assigned.values, positions, len(frame)))
 
@@ -181,7 +183,11 @@ class _Slicer:
         given = int(np.isin(rows, values.index).sum())
         note = f"{' and '.join(listed.files)}: {given:,} of the {len(rows):,} rows."
         if others:
-            note += f" The others: {others.category.source}. {others.category.note}"
+            # A reviewed list is mostly its origin's work, which must stay in sight.
+            changed = int((merged[rows] != np.asarray(others.values)[rows]).sum())
+            origin = "data set's own" if category.source == "labels" else category.source
+            note += f" It changes {changed:,}; all others keep their {origin} subgroup."
+            note += f" {others.category.note}"
         source = category.source if others and 2 * given < len(rows) else "list"
         category = replace(category, source=source, note=f"From the list {note}".strip())
         return _Column(category, pd.Categorical(merged))

@@ -66,7 +66,7 @@ class Window:
         from PIL.Image import Resampling, Transform
 
         # An affine transform does not average pixels, so it may only cut at about the same scale.
-        factor = max(1, int(abs(self.across) / size / 2))
+        factor = max(1, int(abs(self.across) / size))
         side = max(size, round(abs(self.across) / factor))
         step = self.across / factor / side
         corner = (self.centre - self.across * (0.5 + 0.5j)) / factor

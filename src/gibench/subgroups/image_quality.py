@@ -7,7 +7,7 @@ from gibench.subgroups._faces import MEASURED, SEVERAL_FACES, measured, of_singl
 from gibench.subgroups.base import Subgroup
 
 _BLURRY, _SHARP = 1.4, 1.95
-_GRAINY = 0.25
+_GRAINY = 0.2
 
 
 class ImageQuality(Subgroup):
