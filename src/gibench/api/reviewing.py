@@ -90,7 +90,7 @@ def _membership(dataset: str, categories: list[Category], members: pd.DataFrame)
 
 
 def _front_page(pages: list[Page]) -> Page:
-    how = [
+    how: list[str | Text] = [
         "The number under each image is its line in ",
         Text(MEMBERSHIP, MEMBERSHIP),
         ". Correct the wrong cells there, and repeat the run with ",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -59,7 +60,7 @@ def _in_workers(
     plugin: Subgroup, rows: pd.DataFrame, engine: Engine
 ) -> tuple[list[str | None], Computed]:
     feature = _Assignment(plugin)
-    outcome = engine.compute(Task(feature, fingerprint(plugin)), rows)
+    outcome = engine.compute(Task(feature, fingerprint(cast(Feature, plugin))), rows)
     arrays = outcome.column("array").filter(outcome.has(ANSWERED)).to_pylist()
     return [unpack_array(array).item() or None for array in arrays], outcome
 

@@ -18,6 +18,7 @@ from gibench.subgroups.base import SUBGROUPS, Subgroup
 from gibench.tables import column_key
 
 NONE = "none"
+_ALWAYS_LABELS = ("country", "source")
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ class Request:
                 plugins[column_key(name)] = build(SUBGROUPS.get(name), {}, name)
         published = {column_key(name): name for name in SUBGROUPS.names()}
         for spec in map(Spec.parse, suite.subgroups or ()):
-            name = str(spec.path) if spec.name.endswith(".py") else None
-            if not (name := name or published.get(column_key(spec.name))):
+            file = str(spec.path) if spec.name.endswith(".py") else ""
+            if not (name := file or published.get(column_key(spec.name), "")):
                 named[column_key(spec.name)] = spec.name
                 continue
             for kind in SUBGROUPS.resolve(name):
@@ -55,7 +56,8 @@ class Sources:
 
     def __init__(self, cohort: Cohort, request: Request, listed: dict[str, Listed]) -> None:
         self.cohort, self.request, self.listed = cohort, request, listed
-        self.labels = {column_key(name): name for name in cohort.groups if name in cohort.frame}
+        own = [name for name in cohort.frame if column_key(name) in _ALWAYS_LABELS]
+        self.labels = {column_key(n): n for n in (*cohort.groups, *own) if n in cohort.frame}
         self.plugins = {
             key: plugin
             for key, plugin in request.plugins.items()

@@ -23,6 +23,7 @@ from gibench.benchmark.scoring.rows import DEGRADATION
 from gibench.benchmark.suite import Suite
 from gibench.errors import InputError, Unavailable, describe, unknown
 from gibench.records import ALL, MISSING, Category, Modality, Source
+from gibench.subgroups.base import Subgroup
 from gibench.tables import column_key
 
 _NARROWEST_FIRST: tuple[Modality, ...] = ("images", "names", "all")
@@ -152,21 +153,23 @@ class _Slicer:
         return self._overlaid(category, listed, others)
 
     def _unlisted(self, key: str, category: Category) -> _Column | None:
-        frame = self._cohort.frame
-        if key in self._sources.labels:
-            return _Column(category, by_subgroups(frame, category.name))
-        if not (plugin := self._sources.plugins.get(key)):
-            return None
-        positions = self._positions(category)
-        rows = frame if len(positions) == len(frame) else frame.iloc[positions]
         try:
-            assigned = assign(plugin, rows, self._engine)
-            if len(assigned.values.categories) > MAX_SUBGROUPS:
-                raise Unavailable(f"it makes more than {MAX_SUBGROUPS:,} subgroups")
+            if key in self._sources.labels:
+                return _Column(category, by_subgroups(self._cohort.frame, category.name))
+            if plugin := self._sources.plugins.get(key):
+                return self._assigned(plugin, category)
         except Unavailable as error:
-            return self._skip(category.name, error.reason, error.fix)
+            self._skip(category.name, error.reason, error.fix)
         except Exception as error:  # The methods have run by now, and their results must survive.
-            return self._skip(category.name, describe(error))
+            self._skip(category.name, describe(error))
+        return None
+
+    def _assigned(self, plugin: Subgroup, category: Category) -> _Column:
+        frame, positions = self._cohort.frame, self._positions(category)
+        rows = frame if len(positions) == len(frame) else frame.iloc[positions]
+        assigned = assign(plugin, rows, self._engine)
+        if len(assigned.values.categories) > MAX_SUBGROUPS:
+            raise Unavailable(f"it makes more than {MAX_SUBGROUPS:,} subgroups")
         if assigned.failed:
             failed = f"Rows on which it failed, now {MISSING}: {assigned.failed:,}."
             category = replace(category, note=f"{category.note} {failed}".strip())

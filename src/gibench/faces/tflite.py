@@ -1,7 +1,4 @@
-"""MediaPipe's face models, run on LiteRT.
-
-No method under test uses them, so subgroups that rest on them flatter no method's coverage.
-"""
+"""MediaPipe's face models, run on LiteRT."""
 
 from __future__ import annotations
 

@@ -10,8 +10,8 @@ _PATTERNS = {"hyphenated": r"[\pL\pM]\p{Pd}\pL", "several names": r"\S\s+\S", "s
 
 
 class Compound(Subgroup):
-    """Whether the given name is simple, hyphenated (Anne-Marie) or several names (José María).
-    Several names are seen only where given names are kept apart from the surname.
+    """Whether the given name is simple, hyphenated or several names. Several are seen only
+    where given names are kept apart from the surname.
     """
 
     name = "compound"
