@@ -56,6 +56,7 @@ def write_m3(folder: Path, images: list[Image]) -> None:
             layer.momentum = 1.0
     with torch.no_grad():
         full.vision_model.train()(_pixels(images))
+        text.merge_dense.bias.zero_()
         text.gender_out_dense.weight *= 4
     folder.mkdir(parents=True, exist_ok=True)
     for model, asset in ((full, m3.FULL_MODEL), (text, m3.TEXT_MODEL)):

@@ -117,7 +117,7 @@ def test_cross_validated_fusion_beats_either_part(tmp_path):
     methods = [*files, f"combined:parts={files[0]}+{files[1]}"]
 
     rows = gibench.run(
-        table.assign(name="Kim", gender=labels), methods, subgroups="none", jobs=1
+        table.assign(name=table.index.astype(str), gender=labels), methods, subgroups="none", jobs=1
     ).predictions
 
     is_right = rows["predicted"].astype(str) == rows["truth"].astype(str)

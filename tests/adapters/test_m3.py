@@ -22,6 +22,8 @@ portraits.skip_without(M3Vision)
 
 from perf.random_weights import trusting, write_m3  # noqa: E402
 
+pytestmark = pytest.mark.filterwarnings("ignore:invalid escape sequence", "ignore:.pin_memory")
+
 PROFILES = [
     ("Grace Hopper", "amazing_grace", "Admiral.\nSee https://example.org/cobol", "en"),
     ("Zoë Müller-Lüdenscheidt von der Aue", "a_handle_of_over_16_letters", "ü" * 250, "de"),
@@ -97,6 +99,8 @@ def test_images_and_names_give_the_stock_probabilities(methods, stock, files, re
     profiles = PROFILES[: len(files)]
     found = answers(methods[M3ImageName], portraits.load(files), **columns(profiles))
     assert p_female(found) == pytest.approx(stock(profiles, resized), abs=1e-4)
+    nameless = answers(methods[M3Image], portraits.load(files[:1]))
+    assert abs(found[0].p_female - nameless[0].p_female) > 1e-3
 
 
 def test_names_give_the_stock_probabilities(methods, stock):
