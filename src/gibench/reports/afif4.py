@@ -177,7 +177,7 @@ def _stages(view: View, scored: Scored) -> tuple[Section, dict[str, Callable[[Pa
     copies = Image(
         "afif4/copies.jpg",
         "Ten copies of an eye patch",
-        "The tenfold augmentation: the patch and its four 5-pixel shifts, then their mirror images.",
+        "The tenfold augmentation: the patch, its four 5-pixel shifts and their mirror images.",
     )
     saved = zip([*images, copies], [*pictures.values(), tenfold(pictures["left_eye"])], strict=True)
     note = (

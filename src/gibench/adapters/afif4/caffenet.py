@@ -41,7 +41,7 @@ class ResponseNorm(nn.Module):
 
 
 class Dense(nn.Linear):
-    """A layer in full precision: at this batch size, converting its weights costs most of a step."""
+    """A layer in full precision: converting its weights would cost more than it saves."""
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         with torch.autocast(inputs.device.type, enabled=False):

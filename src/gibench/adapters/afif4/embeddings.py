@@ -22,9 +22,10 @@ BACKBONE = HubModel(
     terms="MIT (OpenAI)",
     size=605_143_284,
 )
-SIZE = 128
+SIZES = {part: 224 if part == "foggy_face" else 128 for part in PARTS}
+"""In pixels. The small patches hold too little detail to gain from more."""
 
-_AT_ONCE = 80
+_AT_ONCE = 32
 
 
 @dataclass
@@ -49,21 +50,22 @@ class Embeddings(Feature):
             "vit_base_patch32_clip_quickgelu_224",
             pretrained=True,
             pretrained_cfg_overlay={"file": str(BACKBONE.path() / _WEIGHTS)},
-            img_size=SIZE,
+            dynamic_img_size=True,
         )
         self._encoder.eval().to(device(), precision())
 
     def compute(self, batch: pd.DataFrame) -> list[np.ndarray]:
         faces = [Face.unpack(packed) for packed in batch[Faces.name]]
-        pairs = zip(batch["image"], faces, strict=True)
-        patches = [self._patches(image, face) for image, face in pairs if face]
-        embedded = iter(self._embed(np.array(patches)) if patches else ())
-        return [next(embedded) if face else np.empty(0, np.float16) for face in faces]
+        found = [(image, face) for image, face in zip(batch["image"], faces, strict=True) if face]
+        patches = (np.array([self._copies(*each, part) for each in found]) for part in PARTS)
+        rows = iter(np.stack(list(map(self._embed, patches)), axis=1) if found else ())
+        return [next(rows) if face else np.empty(0, np.float16) for face in faces]
 
-    def _patches(self, image: Image, face: Face) -> list[list[np.ndarray]]:
-        patches = {part: extract_patch(image, face.points, part, SIZE) for part in PARTS}
-        patches["right_eye"] = patches["right_eye"][:, ::-1]  # One head then fits both eyes.
-        return [[augment(patches[part], copy) for copy in range(self.copies)] for part in PARTS]
+    def _copies(self, image: Image, face: Face, part: str) -> list[np.ndarray]:
+        patch = extract_patch(image, face.points, part, SIZES[part])
+        if part == "right_eye":  # Mirrored, it suits the same head as the left one.
+            patch = patch[:, ::-1]
+        return [augment(patch, copy) for copy in range(self.copies)]
 
     def _embed(self, patches: np.ndarray) -> np.ndarray:
         import torch
@@ -73,8 +75,8 @@ class Embeddings(Feature):
         config = self._encoder.pretrained_cfg
         mean, deviation = (torch.tensor(config[key]) for key in ("mean", "std"))
         found = []
-        for some in torch.from_numpy(patches).flatten(end_dim=2).split(_AT_ONCE):
+        for some in torch.from_numpy(patches).flatten(end_dim=1).split(_AT_ONCE):
             pixels = ((some / 255 - mean) / deviation).movedim(-1, 1).to(device(), precision())
             with torch.inference_mode():
                 found.append(self._encoder.forward_features(pixels)[:, 0].half().cpu())
-        return torch.cat(found).unflatten(0, patches.shape[:3]).numpy()
+        return torch.cat(found).unflatten(0, patches.shape[:2]).numpy()

@@ -8,7 +8,7 @@ from gibench.adapters.afif4.embeddings import Embeddings
 from gibench.adapters.afif4.patches import NETWORKS, PARTS
 from gibench.lazy import np, pd
 
-REGULARISATION = 0.003
+REGULARISATION = 0.004
 """scikit-learn's C, for standardised embeddings and one copy of each patch."""
 
 
