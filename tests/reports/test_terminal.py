@@ -39,7 +39,7 @@ def test_a_long_label_wraps_and_no_figure_is_cut(printed):
     text = printed(made_up.results(*frames))
     assert max(map(len, text.splitlines())) <= 80
     assert "…" not in text
-    assert all(part in text for part in ("0.995", "0.005", "0.001–0.018", "best"))
+    assert all(part in text for part in ("0.995", "0.005", "0.210–0.295", "best"))
 
 
 def test_what_was_not_run_comes_with_a_fix_on_one_line(printed):

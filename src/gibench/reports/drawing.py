@@ -51,8 +51,8 @@ _UNDATED: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}
 
 def draw(plot: Plot, file_format: str) -> bytes:
     figure = Figure(figsize=(WIDTH, plot.height))
-    rows = [_label(row, 32) for row in plot.rows]
-    left = 0.2 + 0.072 * max(map(len, rows)) if rows else 0.7
+    rows = [_two_lines(_label(row, 56)) for row in plot.rows]
+    left = 0.2 + 0.072 * max(map(len, "\n".join(rows).split("\n"))) if rows else 0.7
     box = (left, plot.legend_height + 0.58, WIDTH - left - 0.25, plot.axes_height)
     axes = figure.add_axes(tuple(np.divide(box, (WIDTH, plot.height) * 2)))
     if plot.kind == "intervals":
@@ -143,6 +143,16 @@ def _label(text: str, width: int) -> str:
     text = "".join(character if character.isprintable() else " " for character in text)
     half = width // 2
     return text if len(text) <= width else f"{text[: half - 1]}…{text[-half:]}"
+
+
+def _two_lines(text: str) -> str:
+    """Break a long label after the punctuation that is nearest its middle."""
+    if len(text) <= 28:
+        return text
+    middle = len(text) // 2
+    breaks = [i + 1 for i in range(middle - 7, middle + 7) if text[i] in " :,=+/"]
+    cut = min(breaks, key=lambda i: abs(i - middle), default=middle)
+    return f"{text[:cut].rstrip()}\n{text[cut:]}"
 
 
 def main() -> None:

@@ -43,8 +43,8 @@ class Plot:
 
     @property
     def legend_columns(self) -> int:
-        longest = max((len(series.label) for series in self.series), default=0)
-        return 3 if longest <= 15 else 2 if longest <= 28 else 1
+        widths = sorted((len(series.label) + 6 for series in self.series), reverse=True)
+        return next((columns for columns in (3, 2) if sum(widths[:columns]) <= 74), 1)
 
     @property
     def legend_height(self) -> float:

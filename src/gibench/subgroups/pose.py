@@ -6,11 +6,14 @@ from gibench.lazy import pd
 from gibench.subgroups._faces import MEASURED, first_true, measured
 from gibench.subgroups.base import Subgroup
 
-_FRONT, _SIDE = 10, 30
+# Face Mesh understates yaw: a full profile reads as about 55, and OUI's 30 degrees as about 20.
+_FRONT, _SIDE = 10, 20
 
 
 class Pose(Subgroup):
-    """The yaw of the most central face, by Face Mesh: side from 30 degrees, front under 10."""
+    """The turn of the most central face, by Face Mesh: side from about 30 degrees, and front
+    under about 15.
+    """
 
     name = "pose"
     title = "Pose"

@@ -69,5 +69,5 @@ def test_a_category_with_countless_subgroups_shows_the_largest_and_says_so():
     frame = erring(5, 5).assign(**{"by:town": [*map(str, range(390)), *["zz large"] * 10]})
     heat = table(results(frame), "heat-people-town")
     assert len(heat.rows) == MOST_SUBGROUPS
-    assert heat.rows[-1][0] == "zz large"
+    assert heat.rows[0][0] == "zz large"
     assert "of 391 subgroups" in heat.notes[0]

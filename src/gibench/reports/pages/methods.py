@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from gibench.benchmark.scoring.rows import OUTCOMES
 from gibench.records import GENDERS, LABELS
 from gibench.reports import overview, reasons
-from gibench.reports.blocks import Cell, Facts, Page, Paragraph, Section, Table, Text, slug
+from gibench.reports.blocks import Cell, Facts, Figure, Page, Paragraph, Section, Table, Text, slug
 from gibench.reports.findings import PEOPLE, category_link, pairs, web_link
 from gibench.reports.view import GESIS_METRICS, INPUT_TITLES, METRIC_TITLES, View, figure_of
 
@@ -82,12 +82,12 @@ def _page(view: View, method: str, unanswered: Counter[tuple[str, str, str]]) ->
 def _results(view: View, method: str, datasets: dict[str, Text]) -> Table:
     metrics = (*GESIS_METRICS, "error_coded", "share_shift")
     rows: list[list[Cell]] = []
-    notes = ["Speed counts distinct inputs in one worker, on the machine of this run."]
+    notes = ["Speed is distinct inputs per second in one worker, on the machine of this run."]
     for dataset, label in datasets.items():
         evaluation = view.evaluations[dataset, method]
         seconds = None if view.methods[method].recorded_in else evaluation.seconds_per_row
         rate = float(f"{1 / seconds:.2g}") if seconds else None
-        speed = "" if rate is None else f"{rate:,.{0 if rate >= 10 else 2}f}/s"
+        speed = None if rate is None else int(rate) if rate >= 10 else Figure(rate)
         figures = [view.figure(dataset, method, metric) for metric in metrics]
         rank = overview.standing(view, dataset, method)
         rows.append([label, *figures, view.size(dataset, method), rank, speed])

@@ -52,7 +52,7 @@ _PAPER_TABLES: dict[str, tuple[str, list[str], Callable[[Key], tuple[list[str], 
 def pages(view: View) -> Iterator[Page]:
     ours = [_beside_gesis(view, same=True), _beside_gesis(view, same=False), _beside_afif4(view)]
     advice = [
-        "A difference is given only where the protocol is the same. "
+        "The difference, ours minus theirs, is given only where the protocol is the same. "
         if any(t.rows for t in ours)
         else "Neither source tested a method of this run on the same data set. ",
         Text("gibench run gesis", style="code"),

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from heapq import nlargest
 
 from gibench.benchmark.scoring.rows import UNDEGRADED
 from gibench.records import ALL, FEMALE, GENDERS, MALE, Category
@@ -14,6 +13,7 @@ from gibench.reports.view import SOURCES, View, figure_of
 MOST_SUBGROUPS = 250
 """A page shows this many of a category's largest subgroups. `metrics.csv` has them all."""
 _PREVIEW = 20
+_SCREENFUL = 40
 
 
 def pages(view: View) -> Iterator[Page]:
@@ -100,7 +100,7 @@ def _shown(view: View, dataset: str, category: Category) -> tuple[list[str], lis
         found = +Counter({s: view.size(dataset, method, category.name, s) for s in everything})
         sizes |= found
         methods += [method] * bool(found)
-    largest = set(nlargest(MOST_SUBGROUPS, sizes, key=sizes.__getitem__))
+    largest = [subgroup for subgroup, _ in sizes.most_common(MOST_SUBGROUPS)]
     notes = []
     if len(largest) < len(sizes):
         notes.append(
@@ -108,7 +108,9 @@ def _shown(view: View, dataset: str, category: Category) -> tuple[list[str], lis
         )
     if empty := [subgroup for subgroup in category.order if subgroup not in sizes]:
         notes.append(f"No scored row is in: {', '.join(empty)}.")
-    return methods, [subgroup for subgroup in everything if subgroup in largest], notes
+    # In a long list, the subgroups that can be judged would be lost among the others.
+    by_size = len(sizes) > _SCREENFUL
+    return methods, largest if by_size else [s for s in everything if s in sizes], notes
 
 
 def _heat_map(view: View, dataset: str, category: Category) -> Table:
