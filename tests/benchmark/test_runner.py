@@ -122,11 +122,11 @@ def test_a_class_made_in_a_notebook_runs_with_what_it_refers_to():
 
 
 def test_parsed_names_are_tried_in_further_spellings_and_first_tokens_are_not():
-    rows = frame(["dr. anais nin", "Xq Maria Ruiz", "Xq Ruiz", ""])
+    rows = frame(["dr. anais nin", "Xq Maria Ruiz", "Xqeb Ruiz", ""])
     parsed, record = predict(rows, Particular)
     assert list(parsed["status"]) == ["answered", "answered", "abstained", "abstained"]
     assert list(parsed["reason"]) == ["", "", "unknown", "empty name"]
-    assert list(parsed["given_name"]) == ["Anais", "Maria", "Xq", ""]
+    assert list(parsed["given_name"]) == ["Anais", "Maria", "Xqeb", ""]
     assert record.names == "parsed"
     plain, _ = predict(frame(["Anais Nin", "Anaïs Nin"]), Particular, names="first-token")
     assert list(plain["status"]) == ["abstained", "answered"]

@@ -43,7 +43,7 @@ def test_an_adapter_in_a_file_runs_and_appears_in_the_report(project):
         ("-d people.csv -m gender_gueser", "gender_guesser, gender_ipums"),
         ("-d people.csv -m gender_ssa:year=1990", "years, engine"),
         ("-d people.csv -m gender_guesser --by feild", "Field"),
-        ("-d sebbo -m gender_guesser", "santamaria, sebo"),
+        ("-d sebbo -m gender_guesser", "santamaria, scholar, sebo"),
         ("-d absent.csv -m gender_guesser", "no file or folder absent.csv"),
         ("-d people.csv -m namsor", "Nothing that was asked for can run"),
         ("-d people.csv -m gender_guesser --out .", "did not write"),

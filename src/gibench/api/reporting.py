@@ -38,7 +38,10 @@ def report(
 def exportable(results: Results | str | Path) -> dict[str, Table | Chart]:
     """The tables and charts of a report, by name."""
     pages = build_pages(_opened(results))
-    return {item.name: item for page in pages for item in (*page.find(Table), *page.find(Chart))}
+    items: list[Table | Chart] = []
+    for page in pages:
+        items += [*page.find(Table), *page.find(Chart)]
+    return {item.name: item for item in items}
 
 
 def export(

@@ -9,7 +9,7 @@ import pandas as pd
 from gibench.errors import InputError
 from gibench.records import ALL, MISSING
 from gibench.tables import column_key, find_column
-from gibench.tables.text import cell_text
+from gibench.tables.text import cell_text, commonest_spellings
 
 MAX_SUBGROUPS = 5000
 
@@ -37,7 +37,8 @@ def by_subgroups(frame: pd.DataFrame, by: str) -> pd.Categorical:
 
 def _subgroups(column: pd.Series) -> pd.Categorical:
     codes, distinct = pd.factorize(column, use_na_sentinel=False)
-    return _named(codes, [cell_text(value) or MISSING for value in distinct.tolist()])
+    names = [cell_text(value) or MISSING for value in distinct.tolist()]
+    return _named(codes, commonest_spellings(names, np.bincount(codes).tolist()))
 
 
 def _crossed(first: pd.Categorical, second: pd.Categorical) -> pd.Categorical:

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 from gibench.adapters.base import Adapter
 from gibench.datasets.base import Dataset
@@ -18,7 +18,7 @@ from gibench.settings import Spec, build
 PACKAGED = Path(__file__).parent.parent / "suites"
 
 MethodLike = str | Path | Spec | Adapter | type[Adapter]
-DatasetLike = str | Path | Spec | Dataset | type[Dataset] | pd.DataFrame
+DatasetLike: TypeAlias = str | Path | Spec | Dataset | type[Dataset] | pd.DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)

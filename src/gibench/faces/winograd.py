@@ -37,9 +37,9 @@ def rewrite(model: Any) -> int:
             elif kernel.dims[2:] == [3, 3]:
                 _convolve(steps, node, onnx.numpy_helper.to_array(kernel), size, pads)
         nodes += steps.nodes or [node]
-        replaced += [kernel] if steps.nodes else []
+        replaced += [node.input[1]] if steps.nodes else []
     used = {name for node in nodes for name in node.input} | {i.name for i in graph.input}
-    unused = {kernel.name for kernel in replaced} - used
+    unused = set(replaced) - used
     for index in reversed(range(len(graph.initializer))):
         if graph.initializer[index].name in unused:
             del graph.initializer[index]

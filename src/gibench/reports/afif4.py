@@ -88,7 +88,9 @@ def _scored_rows(view: View, pair: Evaluation) -> pd.DataFrame:
     if (column := CATEGORY_PREFIX + DEGRADATION) in rows:
         rows = rows[rows[column].isna() | (rows[column] == UNDEGRADED)]
     texts = rows["details"] if "details" in rows else [None] * len(rows)
-    details = [json.loads(text) if isinstance(text, str) else {} for text in texts]
+    details: list[dict[str, float]] = [
+        json.loads(text) if isinstance(text, str) else {} for text in texts
+    ]
     return rows.join(pd.DataFrame(details, rows.index, [*PARTS, ATTEMPT], dtype=float))
 
 

@@ -70,10 +70,11 @@ def draw(plot: Plot, file_format: str) -> bytes:
 def _intervals(axes: Axes, plot: Plot, rows: list[str]) -> None:
     for position, series in enumerate(plot.series):
         offset = (position - (len(plot.series) - 1) / 2) * 0.22
-        y = np.add(series.x, offset)
+        y, look = np.add(series.x, offset), _look(series)
+        look["linestyle"] = ""
         if series.low:
-            axes.plot(*_bars(y, series)[::-1], color=_look(series)["color"])
-        axes.plot(series.y, y, **(_look(series) | {"linestyle": ""}))
+            axes.plot(*_bars(y, series)[::-1], color=look["color"])
+        axes.plot(series.y, y, **look)
     axes.set_yticks(range(len(rows)), rows)
     axes.set_yticks(np.arange(len(rows) - 1) + 0.5, minor=True)
     axes.grid(False, axis="y")

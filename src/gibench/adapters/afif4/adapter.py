@@ -21,6 +21,7 @@ from gibench.records import MALE, Prediction
 ATTEMPT = "attempt"
 """The key of `Prediction.details` that holds the `Attempt`. The others are `PARTS`."""
 
+_PACKAGES: tuple[str, ...] = ("safetensors", "scikit-learn", "scipy")
 _PRESETS: dict[str, dict[str, Any]] = {
     "default": {"tries": 3, "copies": 1, "split": "cross-fitted", "weak": "linear"},
     "paper": {"tries": 2, "copies": 10, "split": "paper", "weak": "stump", "iterations": 1000},
@@ -49,7 +50,7 @@ class Afif4(Adapter):
         "Afifi & Abdelhamed, AFIF⁴: Deep Gender Classification based on AdaBoost-based Fusion of "
         "Isolated Facial Features and Foggy Faces"
     )
-    packages = ("safetensors", "scikit-learn", "scipy")
+    packages = _PACKAGES
     timeout = 300
 
     def __post_init__(self) -> None:
@@ -63,7 +64,7 @@ class Afif4(Adapter):
         assert self.copies
         if self.preset == "paper":
             self.needs, self.features = ("image",), (Faces(),)
-            self.packages = (*self.packages, "torch")
+            self.packages = (*_PACKAGES, "torch")
         else:
             self.features = (Faces(), Embeddings(self.copies))
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from packaging.version import Version
+
 from gibench.errors import Unavailable
 from gibench.lazy import np, pd
 
@@ -18,12 +20,8 @@ _INSTALL = {
 }
 _LIST_PACKAGES = """
 for (name in c("gender", "genderdata")) if (nzchar(folder <- system.file(package = name)))
-    cat("package", name, format(packageVersion(name)), paste0(folder, "\\n"), sep = "\\t")
+    cat("package", name, format(utils::packageVersion(name)), paste0(folder, "\\n"), sep = "\\t")
 """
-# With an older genderdata, `gender()` would offer to download a new one.
-_IS_USABLE = (
-    'function(name) requireNamespace(name, quietly = TRUE) && packageVersion(name) >= "0.6"'
-)
 # `gender()` drops unknown names and sorts the rest. It tells a default from a given `countries`.
 _ASK = """
 function(names, years, method, countries) {
@@ -54,9 +52,18 @@ def installed_packages() -> tuple[RPackage, ...]:
     return _installed_packages(rscript(), os.environ.get("R_LIBS"))
 
 
+def require_r_packages() -> None:
+    """With no genderdata or an older one, `gender()` would offer to download it."""
+    usable = {p.name for p in installed_packages() if Version(p.version) >= Version("0.6")}
+    for package, command in _INSTALL.items():
+        if package not in usable:
+            raise Unavailable(f"the R package {package} 0.6 is not installed", command)
+
+
 @cache
 def _installed_packages(program: str, _libraries: str | None) -> tuple[RPackage, ...]:
-    done = subprocess.run([program, "-e", _LIST_PACKAGES], capture_output=True, text=True)
+    command = [program, "--default-packages=NULL", "-e", _LIST_PACKAGES]
+    done = subprocess.run(command, capture_output=True, text=True)
     rows = [line.split("\t") for line in done.stdout.splitlines() if line.startswith("package\t")]
     return tuple(RPackage(name, version, Path(folder)) for _, name, version, folder in rows)
 
@@ -67,9 +74,6 @@ class Bridge:
     def __init__(self, method: str, countries: tuple[str, ...]) -> None:
         from rpy2.robjects import r
 
-        for package, command in _INSTALL.items():
-            if not r(_IS_USABLE)(package)[0]:
-                raise Unavailable(f"the R package {package} 0.6 is not installed", command)
         self._ask = r(_ASK)
         self._method = method
         self._countries = countries

@@ -52,6 +52,8 @@ class _RGender(ByYear):
         if self.engine == "r":
             bridge.rscript()  # First, because rpy2 does not build without R.
         super().require()
+        if self.engine == "r":
+            bridge.require_r_packages()
 
     def versions(self) -> dict[str, str]:
         return super().versions() | {f"R {p.name}": p.version for p in self._r_packages()}

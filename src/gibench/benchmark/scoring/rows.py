@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -169,8 +170,17 @@ def split_of(category: Category, values: pd.Categorical) -> Split:
     natural = {name: place for place, name in enumerate(category.order)}
     kept = sorted(
         np.flatnonzero(used[:-1]).tolist(),
-        key=lambda i: (names[i] == MISSING, natural.get(names[i], len(natural)), names[i]),
+        key=lambda i: (
+            names[i] == MISSING,
+            natural.get(names[i], len(natural)),
+            _sortable(names[i]),
+        ),
     )
     places = np.full(len(used), -1, values.codes.dtype)
     places[kept] = np.arange(len(kept))
     return Split(category, [names[i] for i in kept], places[values.codes])
+
+
+def _sortable(name: str) -> tuple[str, str]:
+    """Puts 9 before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name).casefold(), name

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gibench.benchmark.scoring.intervals import MIN_ROWS
 from gibench.reports.blocks import Facts, Page, Paragraph, Section, Text
-from gibench.reports.findings import pairs
+from gibench.reports.findings import Sentence, pairs
 from gibench.reports.view import View
 
 
@@ -21,7 +21,7 @@ def pages(view: View) -> Iterator[Page]:
             f"{record.created[:10]}. Cite each data set and method too: their pages say how.",
         }
     )
-    files = [
+    files: Sentence = [
         Text("metrics.csv", "metrics.csv"),
         " has every metric in full, and ",
         Text("run.json", "run.json"),

@@ -51,7 +51,7 @@ def section(view: View, dataset: str) -> Section | None:
     if "skin_tone" in found and found["skin_tone"].source == "measured":
         titles["skin_tone"] = "Measured skin tone"
         notes.append("Measured skin tone depends on the lighting, and is not ethnicity.")
-    columns = ["Method", "Metric", *(Column(subgroup, titles[name]) for name, subgroup in cells)]
+    columns = [Column("Method"), Column("Metric"), *(Column(s, titles[name]) for name, s in cells)]
     design = f"{BALANCED_SIZE} women and {BALANCED_SIZE} men"
     tables = [
         Table(

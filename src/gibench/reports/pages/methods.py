@@ -6,7 +6,18 @@ from collections.abc import Iterator
 from gibench.benchmark.scoring.rows import OUTCOMES
 from gibench.records import GENDERS, LABELS
 from gibench.reports import overview, reasons
-from gibench.reports.blocks import Cell, Facts, Figure, Page, Paragraph, Section, Table, Text, slug
+from gibench.reports.blocks import (
+    Cell,
+    Column,
+    Facts,
+    Figure,
+    Page,
+    Paragraph,
+    Section,
+    Table,
+    Text,
+    slug,
+)
 from gibench.reports.findings import PEOPLE, category_link, pairs, web_link
 from gibench.reports.view import GESIS_METRICS, INPUT_TITLES, METRIC_TITLES, View, figure_of
 
@@ -105,7 +116,7 @@ def _confusion(view: View, method: str, datasets: dict[str, Text]) -> Table:
             tally = [counts[truth, outcome] for outcome in OUTCOMES]
             if truth in GENDERS or any(tally):
                 rows.append([label, truth, *tally])
-    columns = ["Data set", "Label", *overview.outcome_columns()]
+    columns = [Column("Data set"), Column("Label"), *overview.outcome_columns()]
     return Table(slug("confusion", method), f"{method}: rows by label and answer", columns, rows, 2)
 
 

@@ -186,7 +186,7 @@ def _pivot(
     """Lay out published figures, given the row labels and the column of each."""
     quote = Quoter()
     cells = {(tuple(row), column): key for key in keys for row, column in [place(key)]}
-    heads, columns = (list(dict.fromkeys(cell[axis] for cell in cells)) for axis in (0, 1))
+    heads, columns = dict.fromkeys(head for head, _ in cells), dict.fromkeys(c for _, c in cells)
     rows = [
         [*head, *(quote(cells[head, c]) if (head, c) in cells else None for c in columns)]
         for head in heads

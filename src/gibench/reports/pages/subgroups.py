@@ -65,7 +65,8 @@ def _overview(view: View, dataset: str) -> Section:
     )
     few = [c for c in categories if 1 < len(view.subgroups(dataset, c)) <= _PREVIEW]
     preview = min(few, key=lambda c: (c.name != "race", c.source != "labels"), default=None)
-    blocks = [listing, preview and _heat_map(view, dataset, preview), gesis.section(view, dataset)]
+    heat_map = _heat_map(view, dataset, preview) if preview else None
+    blocks: list[Block] = [listing, heat_map, gesis.section(view, dataset)]
     return Section(Text(dataset, f"subgroups/{slug(dataset)}.html"), blocks, slug("of", dataset))
 
 
