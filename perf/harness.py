@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,6 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+
+# pip compiles what it installs. An editable install is on a par only if Python may do the same.
+_AS_INSTALLED = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,9 @@ def measure(
 
 
 def _measure_once(command: Sequence[str], env: dict[str, str]) -> Measurement:
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         started, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, stdout=output, env=os.environ | env)
+        process = psutil.Popen(command, stdout=output, stderr=errors, env=_AS_INSTALLED | env)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = (process, *process.children(recursive=True))
@@ -74,7 +76,8 @@ def _measure_once(command: Sequence[str], env: dict[str, str]) -> Measurement:
                 process.wait(0.05)
         seconds = time.perf_counter() - started
         if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
+            errors.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{errors.read()}")
         output.seek(0)
         return Measurement(seconds, peak, output.read())
 

@@ -10,6 +10,7 @@ from image_jobs import Job, print_details
 from gibench.adapters.siglip import MEN, WOMEN, Siglip
 from gibench.faces.siglip import MODEL
 
+TOLERANCES = {"fp32": 1e-4, "bf16": 0.1}
 BATCH_SIZES = {1: "the pipeline", 16: "the pipeline with batch_size=16"}
 """By default it embeds the prompts again for each image; in batches, once for each batch."""
 
@@ -18,6 +19,8 @@ def pipeline(model: str, table: str, batch_size: str) -> None:
     """It gets only the four gender prompts: its time grows with each, and gibench's does not."""
     import transformers
 
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     classify = transformers.pipeline("zero-shot-image-classification", model, device="cpu")
     images = list(pd.read_csv(table)["image"])
     results = classify(images, candidate_labels=[*WOMEN, *MEN], batch_size=int(batch_size))
@@ -29,14 +32,16 @@ def pipeline(model: str, table: str, batch_size: str) -> None:
 def main() -> None:
     with scratch() as folder:
         job = Job(folder, 96, data=MODEL.path().parent)
-        ours = job.time_gibench(Siglip())
-        found = np.array(ours.whole.result[0], dtype=float)
+        timings = {precision: job.time_gibench(Siglip(precision)) for precision in TOLERANCES}
         for size, beside in BATCH_SIZES.items():
             theirs = job.time(lambda t, n=size: python(__file__, "pipeline", MODEL.path(), t, n))
-            difference = np.nanmax(np.abs(found - theirs.whole.result))
-            title = f"siglip, {job.images} further images"
-            report(title, beside, ours.further, theirs.further, 2, difference < 1e-4)
-            print_details(job, ours, theirs, difference)
+            for precision, ours in timings.items():
+                found = np.array(ours.whole.result[0], dtype=float)
+                difference = np.nanmax(np.abs(found - theirs.whole.result))
+                title = f"siglip in {precision}, {job.images} further images"
+                agree = difference < TOLERANCES[precision]
+                report(title, beside, ours.further, theirs.further, 2, agree)
+                print_details(job, ours, theirs, difference)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+import gibench
 from gibench.adapters.hf_image import HfImage
 from gibench.errors import InputError, Unavailable
 from tests.adapters import portraits
@@ -120,3 +121,7 @@ def test_a_missing_or_mistyped_model_gets_a_clear_message(tmp_path):
 def test_awkward_files_each_get_their_status(tmp_path, empty_cache):
     model = save_model(tmp_path / "model", ["female", "male"])
     portraits.check_awkward_batch(f"hf_image:model={model}", tmp_path)
+
+
+def test_it_conforms(tmp_path):
+    assert gibench.check(HfImage(save_model(tmp_path, ["female", "male"])))["passed"].all()

@@ -175,5 +175,6 @@ def test_awkward_files_each_get_their_status(folder, tmp_path, cls, blank_status
     portraits.check_awkward_batch(trusting(cls, folder), tmp_path, blank_status)
 
 
-def test_the_text_model_conforms(folder):
-    assert gibench.check(trusting(M3Name, folder))["passed"].all()
+@pytest.mark.parametrize("cls", [M3Image, M3Name, M3ImageName])
+def test_it_conforms(folder, cls):
+    assert gibench.check(trusting(cls, folder))["passed"].all()

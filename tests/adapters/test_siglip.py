@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.cbook import get_sample_data
 
+import gibench
 from gibench.adapters.siglip import PROMPTS, Siglip
 from gibench.errors import Unavailable
 from gibench.faces import siglip
@@ -61,3 +62,7 @@ def test_a_damaged_prompt_file_is_made_again(monkeypatch, empty_cache):
 
 def test_awkward_files_each_get_their_status(adapter, tmp_path):
     portraits.check_awkward_batch("siglip", tmp_path)
+
+
+def test_it_conforms(adapter):
+    assert gibench.check("siglip")["passed"].all()

@@ -27,6 +27,8 @@ from gibench.records import ABSTAINED, ANSWERED, EXCLUDED
 from gibench.storage import digest, file_digest
 
 _FEATURE_ROWS_AT_ONCE = 10_000
+_SECONDS_PER_IMAGE = 0.05
+"""Assumed until a batch has been timed."""
 
 
 @dataclass(frozen=True)
@@ -150,8 +152,9 @@ class Engine:
         self, plugin: Computation, parcel: Parcel, rows: pd.DataFrame, chosen: np.ndarray
     ) -> Iterator[tuple[np.ndarray, pa.Table]]:
         """Yield positions in `chosen` with their results, a batch at a time."""
-        most = plugin.batch_size or (32 if "image" in plugin.needs else 20_000)
-        pace = self._paces.setdefault(parcel.key, Pace(plugin.batch_size or 8, most))
+        most, guess = (32, _SECONDS_PER_IMAGE) if "image" in plugin.needs else (20_000, 0)
+        first = Pace(plugin.batch_size or 8, plugin.batch_size or most, guess)
+        pace = self._paces.setdefault(parcel.key, first)
         pool = self.local if parcel.trains else self._shared
         step = _FEATURE_ROWS_AT_ONCE if plugin.features else len(chosen)
         for start in range(0, len(chosen), step):

@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from gibench.benchmark.worker import Parcel, Process, Worker
 
 _MAX_WORKERS = 16
+_AMPLE_MEMORY = 12 << 30
 _BATCH_SECONDS = 2
 """Batches grow until they take this long, which is all that an interruption can cost."""
 
@@ -117,9 +118,12 @@ class LocalPool:
     def width(self, parcel: Parcel, seconds_left: float) -> int:
         """Add workers only if they repay the time of loading the tool again, and fit in memory."""
         present = [worker for worker in self._workers if worker.parcel.key == parcel.key]
-        if parcel.trains or not present:
+        if parcel.trains:
             return 1
-        first = present[0]
+        if not (first := next((worker for worker in present if worker.load_seconds), None)):
+            # Until the tool's size is known, a second copy is loaded only with memory to spare.
+            is_roomy = psutil.virtual_memory().available > _AMPLE_MEMORY
+            return min(self._most, 2) if seconds_left > 1 and is_roomy else 1
         if len(present) == self._most or seconds_left < max(2 * first.load_seconds, 1):
             return len(present)
         loading = sum(not worker.load_seconds for worker in present)

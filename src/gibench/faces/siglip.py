@@ -19,6 +19,7 @@ MODEL = HubModel(
     terms="Apache-2.0",
     size=816_000_000,
 )
+SIZE = 224
 
 
 @dataclass
@@ -29,30 +30,24 @@ class SiglipEmbedding(Feature):
 
     name = "siglip_embedding"
     needs = ("image",)
-    packages = (*EXPORT_PACKAGES, "torchvision", "transformers", "sentencepiece")
+    packages = (*EXPORT_PACKAGES, "transformers", "sentencepiece")
     assets = (MODEL,)
     batch_size = 16
     timeout = 180
 
     def load(self) -> None:
-        from transformers import SiglipImageProcessor
-
-        self._processor = SiglipImageProcessor.from_pretrained(MODEL.path())
         if self.precision == "bf16":
             self._tower = _image_tower().bfloat16()
         else:
-            size = self._processor.size["height"]
             self._network = open_exported(
-                "siglip", MODEL.checksum(), _image_tower, size, self.threads
+                "siglip", MODEL.checksum(), _image_tower, SIZE, self.threads
             )
 
     def compute(self, batch: pd.DataFrame) -> np.ndarray:
         return _unit(np.concatenate([self._embed(image) for image in batch["image"]]))
 
     def _embed(self, image: Any) -> np.ndarray:
-        # Left to guess, the processor takes an image three pixels high for a different layout.
-        inputs = self._processor(image, return_tensors="pt", input_data_format="channels_first")
-        pixels = inputs["pixel_values"]
+        pixels = _pixels(image)
         if self.precision == "bf16":
             return self._tower(pixels.bfloat16()).float().numpy()
         return self._network(pixels.numpy())
@@ -80,6 +75,18 @@ def logits(embeddings: np.ndarray, prompts: Sequence[str]) -> np.ndarray:
     with safe_open(MODEL.path() / "model.safetensors", "numpy") as weights:
         scale, bias = weights.get_tensor("logit_scale"), weights.get_tensor("logit_bias")
     return embeddings.astype(np.float64) @ prompt_embeddings(prompts).T * np.exp(scale) + bias
+
+
+def _pixels(image: Any) -> Any:
+    """What `SiglipImageProcessor` gives, without the seconds that importing it takes.
+
+    Pillow's bicubic filter rounds a few pixels differently from torch's.
+    """
+    import torch
+
+    whole = torch.from_numpy(np.array(image)).permute(2, 0, 1)[None]
+    small = torch.nn.functional.interpolate(whole, (SIZE, SIZE), mode="bicubic", antialias=True)
+    return small / 127.5 - 1
 
 
 def _image_tower() -> Any:
