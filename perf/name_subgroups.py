@@ -12,7 +12,7 @@ import pandas as pd
 from harness import measure, python, reply, report
 
 ROWS, DISTINCT = 1_000_000, 50_000
-CATEGORIES = ("script", "diacritics", "compound", "frequency")
+CATEGORIES = ("script", "diacritics", "compound", "name_frequency")
 
 
 def made_up():

@@ -116,12 +116,15 @@ def test_cross_validated_fusion_beats_either_part(tmp_path):
         file.write_text(PART_SOURCE.format(part, f"{part}_score"))
     methods = [*files, f"combined:parts={files[0]}+{files[1]}"]
 
-    rows = gibench.run(
+    results = gibench.run(
         table.assign(name=table.index.astype(str), gender=labels), methods, subgroups="none", jobs=1
-    ).predictions
+    )
+    rows = results.predictions
 
     is_right = rows["predicted"].astype(str) == rows["truth"].astype(str)
     *parts, fused = is_right.groupby(rows["method"], sort=False).mean()
     # One part is right with probability Phi(1), both together with Phi(sqrt 2).
     assert parts == pytest.approx([0.9 * 0.841, 0.841], abs=0.025)
     assert fused == pytest.approx(0.9 * 0.921 + 0.1 * 0.841, abs=0.02)
+    *parts, fused = (evaluation.seconds_per_row for evaluation in results.record.evaluations)
+    assert fused > sum(parts)

@@ -166,3 +166,10 @@ def test_the_command_writes_a_folder_that_opens_again(table, tmp_path, monkeypat
     found = overall(gibench.Results.open("out"), "coverage")
     assert found.to_dict() == {"tool": 7 / 8, "other": 6 / 8}
     assert str(tmp_path) not in (tmp_path / "out" / "run.json").read_text()
+
+
+def test_spellings_of_a_subgroup_are_merged_and_numbers_come_in_order(table):
+    table["country"] = ["Spain", "SPAIN", "Spain", "spain.", "Peru", "Peru", "Peru ", "peru"]
+    table["grade"] = [10, 9, 10, 9, 100, 9, 10, 9]
+    metrics = gibench.score(table, predicted="tool", by=["country", "grade"]).metrics
+    assert list(metrics["subgroup"].unique()) == ["all", "Peru", "Spain", "9", "10", "100"]

@@ -157,3 +157,20 @@ def test_when_results_cannot_be_written_the_old_ones_stay(tmp_path, table):
     assert (done.returncode, "Traceback" in done.stderr) == (2, False)
     assert "File too large" in done.stderr
     assert before == {f: f.read_bytes() for f in (tmp_path / "out").rglob("*") if f.is_file()}
+
+
+def test_the_data_folder_is_only_read(tmp_path, monkeypatch):
+    """The files are compared as well, since permissions do not bind the superuser."""
+    data = tmp_path / "data"
+    (data / "scholar").mkdir(parents=True)
+    ROWS.to_csv(data / "scholar" / "scholar.csv", index=False)
+
+    def state():
+        return {path: path.stat().st_mtime_ns for path in (data, *data.rglob("*"))}
+
+    for path in state():
+        path.chmod(0o555)
+    before = state()
+    monkeypatch.setenv("GIBENCH_DATA", str(data))
+    assert list(predict("scholar", watched_adapter(tmp_path))[0]["predicted"]) == EXPECTED
+    assert state() == before

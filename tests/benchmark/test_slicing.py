@@ -32,7 +32,7 @@ def test_every_subgroup_that_applies_is_included_unless_some_are_chosen():
     people = Given(("team",), team=["a", "b", ""], country=["UY", None, "CH"], **NAMES)
     found = values(sliced(people))
     assert set(found) == {
-        *("team", "country", "script", "diacritics", "compound", "initials", "frequency")
+        *("team", "country", "script", "diacritics", "compound", "initials", "name_frequency")
     }
     assert found["team"] == ["a", "b", "(missing)"]
     assert found["country"] == ["UY", "(missing)", "CH"]

@@ -74,11 +74,11 @@ def test_frequency_counts_first_names_in_any_letter_case(counts):
     sizes = [first[name.split()[0].lower()] for name in names]
     bands = {100: "100 times or more", 10: "10 to 99 times", 2: "2 to 9 times", 1: "once"}
     expected = [next(band for least, band in bands.items() if n >= least) for n in sizes]
-    assert assigned("frequency", given_name=[*names, ""]) == [*expected, None]
+    assert assigned("name_frequency", given_name=[*names, ""]) == [*expected, None]
 
 
 def test_many_photos_of_one_person_do_not_make_a_name_common():
-    assert set(assigned("frequency", given_name=["Ann"] * 20, person=[0] * 20)) == {"once"}
+    assert set(assigned("name_frequency", given_name=["Ann"] * 20, person=[0] * 20)) == {"once"}
 
 
 def test_years_fall_into_decades():

@@ -54,7 +54,8 @@ class Examiner:
     def answer(
         self, method: Method, cohort: Cohort, rows: pd.DataFrame
     ) -> tuple[Answers, Evaluation]:
-        rows, lost, seen = self._consult_parts(method, cohort, rows)
+        rows, lost, parts = self._consult_parts(method, cohort, rows)
+        seen = [_declared_contamination(method, cohort), *(part.contamination for part in parts)]
         evaluation = Evaluation(dataset=cohort.label, method=method.label)
         task, handling = self.task(method), method.handling
         if method.card:
@@ -73,8 +74,12 @@ class Examiner:
             answers = ask(self.engine, task, method.limits, rows, self.suite.names)
         if handling.threshold is not None:
             answers = replace(answers, computed=_thresholded(answers.computed, handling.threshold))
-        worst = max(_declared_contamination(method, cohort), *seen, key=_SEVERITY.index)
-        return Answers.gather([answers, *lost]), replace(evaluation, contamination=worst)
+        times = [_seconds_per_row(answers.computed), *(part.seconds_per_row for part in parts)]
+        return Answers.gather([answers, *lost]), replace(
+            evaluation,
+            contamination=max(seen, key=_SEVERITY.index),
+            seconds_per_row=sum(filter(None, times)) or None,
+        )
 
     def task(self, method: Method) -> Task:
         respell = self.suite.names == "parsed" and "given_name" in method.adapter.needs
@@ -92,9 +97,9 @@ class Examiner:
 
     def _consult_parts(
         self, method: Method, cohort: Cohort, rows: pd.DataFrame
-    ) -> tuple[pd.DataFrame, list[Answers], list[Contamination]]:
+    ) -> tuple[pd.DataFrame, list[Answers], list[Evaluation]]:
         """Add a column for each part, and set aside the rows that one fails on or excludes."""
-        lost, seen = [], [_SEVERITY[0]]
+        lost, evaluations = [], []
         for column, part in zip(method.adapter.parts, method.parts, strict=True):
             answers, evaluation = self.answer(part, cohort, rows)
             self.engine.release()
@@ -105,8 +110,8 @@ class Examiner:
             broken = computed.has(FAILED) | computed.has(EXCLUDED)
             rows = rows.loc[answers.rows.index].assign(**{column: values})[~broken]
             lost += [answers.take(np.flatnonzero(broken))] if broken.any() else []
-            seen.append(evaluation.contamination)
-        return rows, lost, seen
+            evaluations.append(evaluation)
+        return rows, lost, evaluations
 
     def _training_cohort(self, method: Method) -> Cohort | None:
         if not (isinstance(method.handling, TrainedHandling) and method.handling.train):
@@ -127,6 +132,12 @@ def _declared_contamination(method: Method, cohort: Cohort) -> Contamination:
     if names & set(method.adapter.trained_on):
         return "trained"
     return "probably trained" if names & set(method.adapter.probably_trained_on) else ""
+
+
+def _seconds_per_row(computed: Computed) -> float | None:
+    timed = computed.places[~(computed.has(FAILED) | computed.has(EXCLUDED))]
+    is_used = np.bincount(timed, minlength=len(computed.table)) > 0
+    return pc.mean(computed.table["seconds"].filter(is_used)).as_py()
 
 
 def _thresholded(computed: Computed, threshold: float) -> Computed:

@@ -69,9 +69,9 @@ class Evaluation:
     """One method on one data set.
 
     `protocol` says how a trainable method was trained, and `trained_on` names the data set if it
-    was another. `seconds_per_row` is the time in one worker for each distinct input, features
-    included, as measured when the answers were first computed. `computed` counts the inputs that
-    this run did not find in the cache.
+    was another. `seconds_per_row` is the time in one worker for each distinct input, features and
+    parts included, as measured when the answers were first computed. `computed` counts the inputs
+    that this run did not find in the cache.
     """
 
     dataset: str

@@ -6,9 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 
 from gibench.benchmark.answering import Examiner, Inapplicable, check_inputs
 from gibench.benchmark.cohorts import Choice, Cohort, load_cohort, resolve_datasets
@@ -22,7 +20,7 @@ from gibench.benchmark.scoring.analysis import analyse
 from gibench.benchmark.slicing import check_slicing, slice_cohort
 from gibench.benchmark.suite import Suite
 from gibench.errors import GibenchError, InputError, Unavailable, describe
-from gibench.records import EXCLUDED, FAILED, Modality
+from gibench.records import Modality
 
 _MODALITIES: tuple[Modality, ...] = ("names", "images")
 
@@ -136,12 +134,8 @@ class _Run:
             self.engine.release()
             self._note(error, method=method.label, dataset=cohort.label)
             return []
-        results = answers.computed
-        timed = results.places[~(results.has(FAILED) | results.has(EXCLUDED))]
-        is_used = np.bincount(timed, minlength=len(results.table)) > 0
         evaluation = replace(
             evaluation,
-            seconds_per_row=pc.mean(results.table["seconds"].filter(is_used)).as_py(),
             seconds=round(time.perf_counter() - started, 3),
             computed=self.engine.computed - computed,
         )

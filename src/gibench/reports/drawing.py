@@ -96,6 +96,8 @@ def _scatter(axes: Axes, plot: Plot) -> None:
             axes.plot(*_bars(x, series), color=look["color"], linewidth=0.8, alpha=0.6)
         if plot.kind == "points":
             look |= {"linestyle": "", "markersize": 6.5}
+        elif plot.diagonal:  # A line across the bins that are left out would look calibrated.
+            look["linestyle"] = ""
         axes.plot(x, series.y, markevery=ceil(len(x) / 12), **look)
     axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
     _percentages(axes.yaxis)

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from gibench.reports.blocks import Cell, Figure, Prose, Quoted, Table, Text
 
 HEAT_STEPS = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5)
+_PHRASE = 50
 _EMPTY = '<td class="none"></td>'
 _TAGS = {"best": "good", "tied": "good", "trained": "warn", "probably trained": "warn"}
 
@@ -80,7 +81,8 @@ def _cell(cell: Cell, root: str, heat: bool) -> str:
         mark = f" <sup>[{escape(cell.mark)}]</sup>" if cell.mark else ""
         return f'<td class="quoted">{escape(cell.text)}{mark}</td>'
     if isinstance(cell, str | Text):
-        return f'<td class="text">{_text(cell, root)}</td>'
+        kind = "text prose" if len(str(cell)) > _PHRASE else "text"
+        return f'<td class="{kind}">{_text(cell, root)}</td>'
     return _EMPTY if cell is None else f"<td>{cell:,}</td>"
 
 

@@ -10,7 +10,6 @@ from gibench.reports.blocks import (
     Cell,
     Column,
     Facts,
-    Figure,
     Page,
     Paragraph,
     Section,
@@ -93,18 +92,18 @@ def _page(view: View, method: str, unanswered: Counter[tuple[str, str, str]]) ->
 def _results(view: View, method: str, datasets: dict[str, Text]) -> Table:
     metrics = (*GESIS_METRICS, "error_coded", "share_shift")
     rows: list[list[Cell]] = []
-    notes = ["Speed is distinct inputs per second in one worker, on the machine of this run."]
+    notes = ["Speed counts distinct inputs in one worker, on the machine of this run."]
     for dataset, label in datasets.items():
         evaluation = view.evaluations[dataset, method]
         seconds = None if view.methods[method].recorded_in else evaluation.seconds_per_row
-        rate = float(f"{1 / seconds:.2g}") if seconds else None
-        speed = None if rate is None else int(rate) if rate >= 10 else Figure(rate)
+        speed = round(float(f"{60 / seconds:.2g}")) if seconds else None
         figures = [view.figure(dataset, method, metric) for metric in metrics]
         rank = overview.standing(view, dataset, method)
         rows.append([label, *figures, view.size(dataset, method), rank, speed])
         if evaluation.protocol:
             notes.append(f"On {dataset}: {evaluation.protocol}")
-    columns = ["Data set", *(METRIC_TITLES[metric] for metric in metrics), "n", "Rank", "Speed"]
+    columns = ["Data set", *(METRIC_TITLES[metric] for metric in metrics), "n", "Rank"]
+    columns.append("Inputs a minute")
     return Table(slug("results", method), f"{method}: overall", columns, rows, notes=notes)
 
 

@@ -48,7 +48,7 @@ def _overview(view: View, dataset: str) -> Section:
     for category in categories:
         count = len(view.subgroups(dataset, category))
         rows.append([category_link(dataset, category.name), SOURCES[category.source], count])
-        if cells := _worst_of_best(view, dataset, category):
+        if cells := _worst_cells(view, dataset, category):
             cell = cells[0]
             rows[-1] += [view.method(cell.method), f"{PEOPLE[cell.gender]}, {cell.subgroup}"]
             rows[-1] += [figure_of(cell), int(cell.n)]
@@ -70,19 +70,19 @@ def _overview(view: View, dataset: str) -> Section:
     return Section(Text(dataset, f"subgroups/{slug(dataset)}.html"), blocks, slug("of", dataset))
 
 
-def _worst_of_best(view: View, dataset: str, category: Category) -> list:
-    """The worst cells of the methods that lead a ranking, or of all if none does; worst first."""
+def _worst_cells(view: View, dataset: str, category: Category) -> list:
+    """Each method's worst cell, the worst first; those of a ranking's leaders before the others."""
     cells = view.rows("worst", dataset=dataset, category=category.name)
     best = {row.method for row in view.rows("ranking", dataset=dataset, standing="best")}
-    cells = [cell for cell in cells if cell.method in best] or cells
-    return sorted((cell for cell in cells if cell.value > 0), key=lambda cell: -cell.value)
+    erring = (cell for cell in cells if cell.value > 0)
+    return sorted(erring, key=lambda cell: (cell.method not in best, -cell.value))
 
 
 def _category(view: View, dataset: str, category: Category) -> Section:
     blocks: list[Block] = [
         Paragraph(f"Membership: {SOURCES[category.source]}. {category.note}", "quiet")
     ]
-    for cell in _worst_of_best(view, dataset, category)[:3]:
+    for cell in _worst_cells(view, dataset, category)[:3]:
         error = f"{percent(cell.value)}{interval(figure_of(cell))} of {int(cell.n):,} rows"
         where = Text(f"{PEOPLE[cell.gender]}, {cell.subgroup}", style="strong")
         method = view.method(cell.method, dataset)

@@ -9,12 +9,12 @@ from gibench.subgroups.base import Subgroup
 _FEWEST = (1, 2, 10, 100)
 
 
-class Frequency(Subgroup):
+class NameFrequency(Subgroup):
     """How many people in the rows that were scored share the first given name. It is counted
     there, since an outside list of names would favour the method built from it.
     """
 
-    name = "frequency"
+    name = "name_frequency"
     title = "How common the name is"
     needs = ("given_name",)
     optional = ("person",)
