@@ -8,7 +8,8 @@ import sys
 import pandas as pd
 
 from gibench.benchmark.assigning import assign
-from gibench.benchmark.cohorts import load_cohort, resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
+from gibench.benchmark.cohorts import load_cohort
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.suite import Suite
 from gibench.benchmark.tasks import unpack_array

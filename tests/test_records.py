@@ -18,3 +18,9 @@ def test_an_even_probability_abstains_as_either():
 def test_a_meaningless_prediction_is_refused(arguments):
     with pytest.raises(ValueError, match=r"gender|p_female"):
         Prediction(**arguments)
+
+
+def test_a_confidence_is_not_taken_for_the_probability_of_female():
+    assert Prediction("male", 0.1).gender == "male"
+    with pytest.raises(ValueError, match="contradicts"):
+        Prediction("male", 0.9)

@@ -24,6 +24,7 @@ STATUSES: Final = (ANSWERED, ABSTAINED, FAILED, EXCLUDED)
 
 ALL: Final = "all"
 MISSING: Final = "(missing)"
+SEVERAL: Final = "(several)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,12 @@ class Prediction:
             raise ValueError(f"gender must be 'female' or 'male', not {self.gender!r}")
         if self.p_female is not None and not 0 <= self.p_female <= 1:
             raise ValueError(f"p_female must lie between 0 and 1, not {self.p_female}")
+        leaning = 0 if self.p_female is None else self.p_female - 0.5
+        if self.gender and leaning and (leaning > 0) != (self.gender == FEMALE):
+            raise ValueError(
+                f"p_female {self.p_female} contradicts {self.gender!r}: it is the probability of "
+                "female, not the confidence in the answer"
+            )
         if self.gender or self.reason:
             return
         if self.p_female is None:

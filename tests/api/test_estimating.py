@@ -164,3 +164,14 @@ def test_on_wiki_500_labels_cover_the_truth_with_a_much_narrower_interval(real_d
     print(f"held {held:.1%}, {1 - width:.1%} narrower")
     assert held >= 0.93
     assert width <= 2 / 3
+
+
+def test_a_further_draw_starts_with_the_labelled_sample_whatever_its_seed(people):
+    first = filled(gibench.estimate(people, draw=50, seed=7).sample)
+    first.loc[3, "gender"] = "unknown"
+    more = gibench.estimate(people, predicted="tool", labelled=first, draw=80).sample
+    columns = ["sample_row", "gender"]
+    assert more[columns][:50].to_numpy().tolist() == first[columns].to_numpy().tolist()
+    assert more["sample_row"].nunique() == 80
+    with pytest.raises(InputError, match="between 50 and"):
+        gibench.estimate(people, predicted="tool", labelled=first, draw=20)

@@ -173,3 +173,28 @@ def test_spellings_of_a_subgroup_are_merged_and_numbers_come_in_order(table):
     table["grade"] = [10, 9, 10, 9, 100, 9, 10, 9]
     metrics = gibench.score(table, predicted="tool", by=["country", "grade"]).metrics
     assert list(metrics["subgroup"].unique()) == ["all", "Peru", "Spain", "9", "10", "100"]
+
+
+def test_percentages_may_be_written_with_and_without_their_sign():
+    table = pd.DataFrame({"gender": "f", 2020: ["99", "1", "40%", "80%", "75"]})
+    found = gibench.score(table, p_female=2020).predictions["p_female"]
+    assert list(found) == pytest.approx([0.99, 0.01, 0.4, 0.8, 0.75])
+
+
+def test_lists_of_columns_keep_their_order_and_their_option(table, tmp_path):
+    table.assign(third=table["tool"]).to_csv(file := tmp_path / "table.csv", index=False)
+    words = [
+        "score",
+        "--predicted",
+        "other",
+        "tool",
+        "--predicted",
+        "third",
+        "--by",
+        "country",
+        "year",
+    ]
+    done = CliRunner().invoke(app, [*words, str(file), "--out", str(tmp_path / "out")])
+    assert done.exit_code == 0, done.output
+    suite = gibench.Results.open(tmp_path / "out").record.suite
+    assert (suite["methods"], suite["by"]) == (["other", "tool", "third"], ["country", "year"])

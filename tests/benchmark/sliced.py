@@ -5,7 +5,8 @@ import pandas as pd
 from PIL import Image
 
 from gibench import Adapter, Dataset, Prediction, Samples, Subgroup
-from gibench.benchmark.cohorts import load_cohort, resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
+from gibench.benchmark.cohorts import load_cohort
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.slicing import check_slicing, slice_cohort
 from gibench.benchmark.suite import Suite

@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 
 import gibench
-from gibench.benchmark.cohorts import load_cohort, resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
+from gibench.benchmark.cohorts import load_cohort
 from gibench.benchmark.degrading import degraded_cohorts
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.suite import Suite

@@ -212,3 +212,36 @@ def test_slow_work_is_shared_between_workers(tmp_path):
     predictions, _ = predict(people(120), adapter, jobs=2)
     assert len(set(logged(tmp_path, "loads"))) == 2
     assert list(predictions["predicted"]) == ["female", "male"] * 60
+
+
+def test_adding_an_image_method_does_not_change_the_sample_of_a_name_method(tmp_path):
+    Image.new("RGB", (8, 8), "red").save(tmp_path / "red.png")
+    rows = people(30).assign(image=[str(tmp_path / "red.png"), "", ""] * 10)
+    alone, _ = predict(rows, ByLength, limit=20)
+    both, record = predict(rows, [ByLength, RedIsFemale], limit=20)
+    assert list(both["id"][both["method"] == "by_length"]) == list(alone["id"])
+    assert both["method"].value_counts().to_dict() == {"by_length": 20, "red": 10}
+    assert "20 of the 30" in record.datasets[0].sample
+
+
+def test_a_sample_that_cannot_be_drawn_gets_a_message():
+    with pytest.raises(Unavailable, match="too few labelled"):
+        predict(people(4).assign(gender="unknown"), ByLength, limit=3)
+
+
+def test_an_adapters_column_is_found_in_any_letter_case_but_the_label_never():
+    class ByField(Adapter):
+        needs, optional = ("field",), ("Gender",)
+
+        def predict(self, batch):
+            assert list(batch) == ["field"]
+            return batch.sort_values("field")["field"].map(Prediction)
+
+    fields = ["male", "female", "male"]
+    assert list(predict(people(3).assign(Field=fields), ByField)[0]["predicted"]) == fields
+
+
+def test_by_means_the_files_own_column_when_another_took_its_role():
+    rows = pd.DataFrame({"author": ["Anna Lee"], "name": ["Nature"], "gender": ["f"]})
+    found, _ = predict(rows, ByLength, by=("name",), table={"name_column": "author"})
+    assert list(found["by:name"]) == ["Nature"]

@@ -125,3 +125,9 @@ def test_subgroups_add_up_and_every_cell_equals_scikit_learn(tmp_path):
                 ("male", "f1"): metrics.f1_score(*pair, pos_label="male"),
             }
             assert {k: figures[name, subgroup, *k] for k in expected} == pytest.approx(expected)
+
+
+def test_a_source_that_could_name_a_person_is_no_category():
+    names = ["Ann Li"] * 10
+    assert "source" in values(sliced(Given(name=names, source=["wos", "pubmed"] * 5)))
+    assert "source" not in values(sliced(Given(name=names, source=[""] * 9 + ["/ann-li"])))

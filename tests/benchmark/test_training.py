@@ -113,3 +113,15 @@ def test_a_method_gets_the_answers_of_its_parts_and_fails_where_they_fail(tmp_pa
     predictions, _ = predict(people(4), Contrary(parts=(part,)))
     assert list(predictions["status"]) == ["answered", "failed", "answered", "answered"]
     assert list(predictions["predicted"].dropna()) == ["male", "male", "female"]
+
+
+def test_data_are_told_apart_by_their_rows_and_not_by_their_file(tmp_path):
+    (learner := tmp_path / "learner.py").write_text(LEARNER)
+    rows = people(60)
+    with pd.ExcelWriter(book := tmp_path / "book.xlsx") as writer:
+        rows[:30].to_excel(writer, sheet_name="train", index=False)
+        rows[30:].to_excel(writer, sheet_name="test", index=False)
+    gibench.train(learner, f"{book}:sheet=train", tmp_path / "model")
+    sets = [f"{book}:sheet=test", rows[:30][::-1]]
+    _, record = predict(sets, f"{learner}:model={tmp_path / 'model'}")
+    assert [each.contamination for each in record.evaluations] == ["", "trained"]

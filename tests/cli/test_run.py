@@ -18,6 +18,7 @@ def test_an_adapter_in_a_file_runs_and_appears_in_the_report(project):
     done = gibench(*arguments.split(), cwd=project)
     assert done.returncode == 0, done.stderr
     assert "ends_in_a" in done.stdout
+    assert "Not applicable to these data: namsor." in done.stdout
     assert "ends_in_a" in (project / "out/index.html").read_text()
 
     metrics = pd.read_csv(project / "out/metrics.csv")

@@ -9,7 +9,8 @@ import pandas as pd
 
 from gibench.benchmark.answering import Examiner, check_inputs
 from gibench.benchmark.asking import first_spelling
-from gibench.benchmark.cohorts import load_cohort, resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
+from gibench.benchmark.cohorts import load_cohort
 from gibench.benchmark.conformance import check_conformance
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.methods import Method, resolve_methods

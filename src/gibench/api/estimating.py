@@ -81,7 +81,7 @@ def estimate(
             `country_column`, as in `run`.
     """
     if out is not None:
-        check_destination(Path(out))
+        check_destination(Path(out).expanduser())
     if precision is not None and not 0 < precision < 0.5:
         raise InputError(f"--precision is a share: write 0.02 for 2 points, not {precision:g}.")
     for option in columns.keys() - set(_COLUMN_OPTIONS):
@@ -96,7 +96,7 @@ def estimate(
     splits = [split_of(Category(name), by_subgroups(table, name)) for name in dict.fromkeys(by)]
 
     truth = find_truth(table, tools, truth)
-    known, undecided = _labels(table, truth, labelled, labels)
+    known, earlier, undecided = _labels(table, truth, labelled, labels)
     has_label = (known != UNKNOWN).to_numpy()
     if not has_label.any() and draw is None and precision is None:
         raise InputError(
@@ -105,7 +105,7 @@ def estimate(
             "column, and hand it back with --labelled. Or name a column of labels with --truth."
         )
     hidden = [*(heading for tool in tools for heading in tool.headings), truth or ""]
-    sample = None if draw is None else draw_sample(table, known, hidden, draw, seed)
+    sample = None if draw is None else draw_sample(table, known, earlier, hidden, draw, seed)
 
     answers = {tool.label: tool.read(table, labels) for tool in tools}
     record = RunRecord(seed=seed)
@@ -167,19 +167,20 @@ def _run(
 
 def _labels(
     table: pd.DataFrame, truth: str | None, labelled: Source | None, labels: Labels
-) -> tuple[pd.Series, int]:
-    """Each row's label, and the number of sampled rows that were passed over or left undecided."""
+) -> tuple[pd.Series, pd.Series, int]:
+    """Each row's label, a drawn sample as typed, and the number of its rows left undecided."""
     if labelled is not None:
         known, typed = read_sample(table, labelled, labels)
         decided = np.flatnonzero(read_truth(typed, labels) != UNKNOWN)
         # Blanks below the last label are rows not yet reached, which leaves the sample random.
-        return known, int(decided.max(initial=-1)) + 1 - len(decided)
+        return known, typed, int(decided.max(initial=-1)) + 1 - len(decided)
+    no_sample = pd.Series(dtype="str")
     if truth is None:
-        return read_truth(pd.Series("", table.index)), 0
+        return read_truth(pd.Series("", table.index)), no_sample, 0
     known = read_truth(table[truth], labels)
     # Where no row is blank, "NA" or "unknown" is simply how the file marks the unlabelled rows.
     is_blank = table[truth] == ""
-    return known, int(((known == UNKNOWN) & ~is_blank).sum()) if is_blank.any() else 0
+    return known, no_sample, int(((known == UNKNOWN) & ~is_blank).sum()) if is_blank.any() else 0
 
 
 def _warnings(traits: Sequence[str], undecided: int) -> tuple[str, ...]:

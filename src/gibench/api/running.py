@@ -51,12 +51,12 @@ def run(
             `sheet` and `encoding`.
     """
     if out is not None:
-        check_destination(Path(out))
+        check_destination(Path(out).expanduser())
     base = Suite.read(suite)
     lists = {
         "datasets": datasets,
         "methods": methods,
-        "by": by,
+        "by": None if by is None else [*map(str, listed(by))],
         "subgroups": subgroups,
         "membership": membership and [Path(file) for file in listed(membership)],
         "degrade": degrade,

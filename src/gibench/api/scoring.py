@@ -22,11 +22,12 @@ from gibench.benchmark.given import (
     open_table,
 )
 from gibench.benchmark.grouping import by_subgroups
+from gibench.benchmark.people import read_people
 from gibench.benchmark.provenance import Evaluation, RunRecord
 from gibench.benchmark.results import Results
 from gibench.benchmark.scoring.analysis import analyse
-from gibench.benchmark.scoring.proportions import number_people
 from gibench.benchmark.scoring.rows import CATEGORY_PREFIX
+from gibench.benchmark.scoring.thresholds import check_threshold
 from gibench.errors import InputError
 from gibench.labels import Labels, read_truth
 from gibench.records import GENDERS, Category
@@ -67,7 +68,7 @@ def score(
     """
     started = time.perf_counter()
     if out is not None:
-        check_destination(Path(out))
+        check_destination(Path(out).expanduser())
     if seed < 0:
         raise InputError(f"seed must not be negative, but is {seed}.")
     by = listed_columns(by)
@@ -110,6 +111,7 @@ def score(
 
 
 def _check_tools(tools: Sequence[Given], threshold: float | None, table: pd.DataFrame) -> None:
+    check_threshold(threshold)
     if not tools:
         raise InputError(
             f"Name a column of predictions with --predicted. The columns are: {', '.join(table)}."
@@ -138,8 +140,7 @@ def _sample_columns(
         raise InputError(f"No row of the column {truth!r} is labelled female or male.")
     person = find_column(table, person, "--person") if person else None
     if person := person or usual_column(table, "person", "--person"):
-        known = table[person].where(table[person] != "")
-        columns["person"] = pd.Series(number_people(known), name=person)
+        columns["person"] = pd.Series(read_people(table[person]), name=person)
     return columns
 
 

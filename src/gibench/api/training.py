@@ -5,7 +5,8 @@ from pathlib import Path
 
 from gibench.adapters.base import Adapter
 from gibench.benchmark.answering import Examiner
-from gibench.benchmark.cohorts import load_cohort, resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
+from gibench.benchmark.cohorts import load_cohort
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.folder import check_destination, replacing
 from gibench.benchmark.methods import TrainedHandling, resolve_method
@@ -33,7 +34,7 @@ def train(
 
     The setting `model=OUT` then scores it on other data. The other arguments are those of `run`.
     """
-    out = Path(out).absolute()
+    out = Path(out).expanduser().absolute()
     check_destination(out, model=True)
     chosen = resolve_method(method)
     adapter = chosen.adapter

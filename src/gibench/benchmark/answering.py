@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gibench.benchmark.asking import Answers, ask
-from gibench.benchmark.cohorts import Cohort, load_cohort, resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
+from gibench.benchmark.cohorts import Cohort, load_cohort
 from gibench.benchmark.engine import Computed, Engine
 from gibench.benchmark.fingerprint import fingerprint, sources
 from gibench.benchmark.methods import NAME_COLUMNS, Method, TrainedHandling
@@ -24,6 +25,7 @@ from gibench.errors import Unavailable
 from gibench.records import ABSTAINED, ANSWERED, EXCLUDED, FAILED, FEMALE
 from gibench.settings import Spec
 from gibench.storage import digest
+from gibench.tables import column_key
 
 _SEVERITY: tuple[Contamination, ...] = ("", "probably trained", "trained")
 
@@ -34,14 +36,24 @@ class Inapplicable(Unavailable):
 
 def check_inputs(method: Method, cohort: Cohort) -> None:
     """Raise unless the cohort has every input of the method."""
-    if lacking := [column for column in method.columns if column not in cohort.frame]:
+    at_hand = _with_inputs(method, cohort.frame)
+    if lacking := [column for column in method.columns if column not in at_hand]:
         words = {"image": "images", **dict.fromkeys(NAME_COLUMNS, "names")}
         missing = dict.fromkeys(words.get(column, f"column {column}") for column in lacking)
         raise Inapplicable(f"{cohort.label} has no {' and no '.join(missing)}")
+    if cohort.frame.empty:
+        raise Unavailable(f"{cohort.label} has too few labelled women and men to draw a sample")
     if method.uses_images and not len(cohort.image_rows):
         raise Unavailable(f"none of the images of {cohort.label} is on this machine", cohort.fix)
     if not method.uses_images and not len(cohort.name_rows):
         raise Inapplicable(f"{cohort.label} is only for methods that use images")
+
+
+def _with_inputs(method: Method, rows: pd.DataFrame) -> pd.DataFrame:
+    """Add, as the adapter spells them, the columns that the data set spells in another case."""
+    headings = {column_key(heading): heading for heading in rows if heading != "gender"}
+    wanted = [name for name in (*method.columns, *method.adapter.optional) if name not in rows]
+    return rows.assign(**{n: rows[h] for n in wanted if (h := headings.get(column_key(n)))})
 
 
 @dataclass(frozen=True)
@@ -99,7 +111,7 @@ class Examiner:
         self, method: Method, cohort: Cohort, rows: pd.DataFrame
     ) -> tuple[pd.DataFrame, list[Answers], list[Evaluation]]:
         """Add a column for each part, and set aside the rows that one fails on or excludes."""
-        lost, evaluations = [], []
+        rows, lost, evaluations = _with_inputs(method, rows), [], []
         for column, part in zip(method.adapter.parts, method.parts, strict=True):
             answers, evaluation = self.answer(part, cohort, rows)
             self.engine.release()

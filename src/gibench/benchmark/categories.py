@@ -18,7 +18,7 @@ from gibench.subgroups.base import SUBGROUPS, Subgroup
 from gibench.tables import column_key
 
 NONE = "none"
-_ALWAYS_LABELS = ("country", "source")
+_FEWEST_OF_A_SOURCE = 5
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Sources:
 
     def __init__(self, cohort: Cohort, request: Request, listed: dict[str, Listed]) -> None:
         self.cohort, self.request, self.listed = cohort, request, listed
-        own = [name for name in cohort.frame if column_key(name) in _ALWAYS_LABELS]
+        own = [name for name in cohort.frame if _is_always_a_category(cohort.frame[name])]
         self.labels = {column_key(n): n for n in (*cohort.groups, *own) if n in cohort.frame}
         self.plugins = {
             key: plugin
@@ -82,6 +82,13 @@ class Sources:
             return by_headings(self.headings, by)
         except InputError:
             return []
+
+
+def _is_always_a_category(column: pd.Series) -> bool:
+    """A source may instead be each person's own web page, which must stay out of the report."""
+    if column_key(column.name) != "source":
+        return column_key(column.name) == "country"
+    return not column[column != ""].value_counts().between(1, _FEWEST_OF_A_SOURCE - 1).any()
 
 
 def column_category(cohort: Cohort, column: str) -> Category:

@@ -1,54 +1,26 @@
-"""From what the user typed to loaded data sets, and the rows that each kind of method is given."""
+"""Loaded data sets, and the rows that each kind of method is given."""
 
 from __future__ import annotations
 
+import hashlib
 import os
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from gibench.benchmark.choices import Choice
+from gibench.benchmark.people import one_row_each, read_people
 from gibench.benchmark.provenance import DatasetRecord
 from gibench.benchmark.sampling import draw
-from gibench.benchmark.suite import DatasetLike, Suite
-from gibench.datasets.base import DATASETS, Dataset
-from gibench.datasets.folder import Folder
-from gibench.datasets.table import Table
+from gibench.benchmark.suite import Suite
 from gibench.errors import InputError, unknown
 from gibench.names.preparation import given_names
 from gibench.records import GENDERS, LABELS, Samples
-from gibench.settings import Spec, build_pair, to_text
-
-
-@dataclass(frozen=True)
-class Sampling:
-    """Settings of every data set."""
-
-    limit: int | None = None
-    image_limit: int | None = None
-    """A limit for the methods that use images; the others get every row."""
-    balanced: bool = False
-
-    def __post_init__(self) -> None:
-        if any(limit is not None and limit < 1 for limit in (self.limit, self.image_limit)):
-            raise InputError("limit and image_limit must be at least 1.")
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A data set that was asked for, not yet loaded."""
-
-    label: str
-    dataset: Dataset
-    sampling: Sampling = Sampling()
-
-    @property
-    def is_users_own(self) -> bool:
-        return isinstance(self.dataset, Table | Folder)
+from gibench.settings import to_text
 
 
 @dataclass(frozen=True)
@@ -58,109 +30,106 @@ class Cohort:
     `frame` is that of `Samples`, after sampling, with `id`, with `person` as numbers, and with
     `name` and the prepared `given_name` if it has either. `image_rows` and `name_rows` are the
     positions of the rows for methods that use images and for those that do not; the first is
-    empty if no image is wanted or at hand. `identity` is equal for cohorts of the same data,
-    and `fix` says how to get whatever part of them is not on this machine.
+    empty if no image is wanted or at hand. `unsampled` has every row, unless the data set is
+    built in. `fix` says how to get whatever part of the data is not on this machine.
     """
 
     frame: pd.DataFrame
     record: DatasetRecord
-    identity: str
     groups: tuple[str, ...]
     image_rows: np.ndarray
     name_rows: np.ndarray
+    unsampled: pd.DataFrame | None = None
     fix: str = ""
 
     @property
     def label(self) -> str:
         return self.record.label
 
+    @cached_property
+    def identity(self) -> str:
+        """Equal for samples of the same data, whatever the file's format, place or order."""
+        if self.unsampled is None:
+            return self.record.name
+        rows = self.unsampled[[c for c in ("gender", "name") if c in self.unsampled]].astype("str")
+        if "image" in self.unsampled:
+            rows["bytes"] = self.unsampled["image"].map(_file_size)
+        elif "name" not in rows:
+            rows = self.unsampled.astype("str")
+        hashes = pd.util.hash_pandas_object(rows, index=False).to_numpy()
+        return hashlib.sha256(np.sort(hashes).tobytes()).hexdigest()
+
     def rows(self, for_images: bool) -> pd.DataFrame:
         positions = self.image_rows if for_images else self.name_rows
         return self.frame if len(positions) == len(self.frame) else self.frame.iloc[positions]
 
 
-def resolve_datasets(given: Iterable[DatasetLike], table: Mapping[str, Any]) -> list[Choice]:
-    """The data sets that these stand for, with distinct labels. `table` says how to read files."""
-    choices: dict[str, Choice] = {}
-    for choice in (choice for item in given for choice in _resolve(item, table)):
-        label, copies = choice.label, 1
-        while label in choices:
-            label = f"{choice.label} ({(copies := copies + 1)})"
-        choices[label] = replace(choice, label=label)
-    return list(choices.values())
+def load_cohort(
+    choice: Choice, suite: Suite, wants_images: bool, wants_others: bool = False
+) -> Cohort:
+    """Read a data set, prepare its names and draw its samples. Raises `Unavailable` if absent.
 
-
-def _resolve(item: DatasetLike, table: Mapping[str, Any]) -> list[Choice]:
-    if isinstance(item, Dataset):
-        return [Choice(item.name or type(item).__name__, item)]
-    if isinstance(item, type) and issubclass(item, Dataset):
-        return [_build(item, Spec(item.name))]
-    if isinstance(item, pd.DataFrame):
-        return [_build(Table, Spec("table", {**table, "frame": item}))]
-    if not isinstance(item, str | Path | Spec):
-        raise InputError(f"A data set is a name, a path, a DataFrame or a Dataset, not {item!r}.")
-    spec = item if isinstance(item, Spec) else Spec.parse(str(item))
-    if spec.name.endswith(".py"):
-        return [_build(cls, spec) for cls in DATASETS.resolve(str(spec.path))]
-    if spec.name in DATASETS.names() and not isinstance(item, Path):
-        return [_build(DATASETS.get(spec.name), spec)]
-    if spec.path.is_dir():
-        labels = {key: value for key, value in table.items() if key == "labels"}
-        settings = {**labels, **spec.settings, "path": spec.path}
-        return [_build(Folder, replace(spec, settings=settings))]
-    if spec.path.exists():
-        return [
-            _build(Table, replace(spec, settings={**table, **spec.settings, "path": spec.path}))
-        ]
-    if spec.path.suffix or os.sep in spec.name:
-        raise InputError(f"There is no file or folder {spec.name}.")
-    raise unknown("data set", spec.name, DATASETS.names())
-
-
-def _build(cls: type[Dataset], spec: Spec) -> Choice:
-    name = cls.name or cls.__name__
-    dataset, sampling = build_pair(cls, Sampling, spec, name)
-    if isinstance(dataset, Table | Folder) and dataset.path:
-        name = dataset.path.stem if isinstance(dataset, Table) else dataset.path.resolve().name
-    return Choice(name, dataset, sampling)
-
-
-def load_cohort(choice: Choice, suite: Suite, wants_images: bool) -> Cohort:
-    """Read a data set, draw its sample and prepare its names. Raises `Unavailable` if absent."""
+    Methods that use images and the others have a sample each, so that adding a method of one kind
+    changes no figure of the other.
+    """
     choice.dataset.require()
     samples = choice.dataset.load()
-    frame = _standardised(samples, choice.label)
-    present = _images_present(frame) if wants_images and "image" in frame else None
-    record = _record(choice, samples, frame, present)
+    whole = _standardised(samples, choice.label)
+    if has_names := "name" in whole or "given_name" in whole:
+        as_written = whole["name" if "name" in whole else "given_name"]
+        whole = whole.assign(given_name=given_names(whole, suite.names), name=as_written)
+    present = _images_present(whole) if wants_images and "image" in whole else None
 
-    has_images = present is not None and bool(present.any())
-    eligible = present if present is not None and has_images else _first_of_each_person(frame)
     sampling, sentences = choice.sampling, []
-    limit = min(filter(None, (sampling.limit, suite.limit)), default=None)
-    if limit or sampling.balanced:
-        chosen = draw(frame["gender"], eligible, limit, sampling.balanced, suite.seed)
-        sentences.append(_sample_sentence("All methods", chosen, frame, eligible, sampling, suite))
-        frame, eligible = frame.iloc[chosen].reset_index(drop=True), eligible[chosen]
+    limit = _least(sampling.limit, suite.limit)
 
-    image_rows = np.arange(len(frame) if has_images else 0)
-    if has_images and sampling.image_limit:
-        image_rows = draw(frame["gender"], eligible, sampling.image_limit, False, suite.seed)
-        who = "Methods that use images"
-        sentences.append(_sample_sentence(who, image_rows, frame, eligible, sampling, suite))
+    def sample(who: str, eligible: np.ndarray, most: int | None) -> np.ndarray:
+        chosen = draw(whole["gender"], eligible, most, sampling.balanced, suite.seed)
+        scorable = int((eligible & whole["gender"].isin(GENDERS).to_numpy()).sum())
+        if len(chosen) < scorable:
+            design = "with as many women as men" if sampling.balanced else "stratified by gender"
+            sentences.append(
+                f"{who} were scored on a random sample of {len(chosen):,} of the {scorable:,} "
+                f"scorable rows, {design} (seed {suite.seed})."
+            )
+        return chosen
 
-    if "name" in frame or "given_name" in frame:
-        as_written = frame["name" if "name" in frame else "given_name"]
-        frame = frame.assign(given_name=given_names(frame, suite.names), name=as_written)
-    identity = "".join(record.checksums.values()) if choice.is_users_own else choice.dataset.name
+    image_rows = np.arange(len(whole) if present is not None and present.any() else 0)
+    image_limit = _least(limit, sampling.image_limit)
+    if present is not None and len(image_rows) and (image_limit or sampling.balanced):
+        image_rows = sample("Methods that use images", present, image_limit)
+
+    frame, representatives = whole, one_row_each(whole)
+    if not (limit or sampling.balanced):
+        name_rows = np.flatnonzero(representatives)
+    else:
+        if not len(image_rows):
+            name_rows = sample("All methods", representatives, limit)
+        elif wants_others and has_names:
+            name_rows = sample("Methods that use no images", representatives, limit)
+        else:
+            name_rows = image_rows[one_row_each(whole.iloc[image_rows])]
+        kept = np.union1d(image_rows, name_rows)
+        if "person" in whole and (wants_others or not wants_images):
+            # A person's subgroup depends on all of their rows.
+            theirs = whole["person"].isin(whole["person"].iloc[name_rows])
+            kept = np.union1d(kept, np.flatnonzero(theirs))
+        frame = whole.iloc[kept].reset_index(drop=True)
+        image_rows, name_rows = kept.searchsorted(image_rows), kept.searchsorted(name_rows)
+
     return Cohort(
         frame,
-        replace(record, sample=" ".join(filter(None, sentences))),
-        identity or choice.label,
+        replace(_record(choice, samples, whole, present), sample=" ".join(sentences)),
         samples.groups,
         image_rows,
-        np.flatnonzero(_first_of_each_person(frame)),
+        name_rows,
+        None if choice.is_built_in else whole,
         next((asset.fix() for asset in choice.dataset.assets if not asset.find()), ""),
     )
+
+
+def _least(*limits: int | None) -> int | None:
+    return min(filter(None, limits), default=None)
 
 
 def _standardised(samples: Samples, label: str) -> pd.DataFrame:
@@ -183,10 +152,7 @@ def _standardised(samples: Samples, label: str) -> pd.DataFrame:
     if "image" in frame:
         frame["image"] = frame["image"].astype("str").fillna("")
     if "person" in frame:
-        known = frame["person"].astype("str").replace("", None)
-        people = pd.factorize(known)[0]
-        people[people < 0] = people.max() + 1 + np.arange((people < 0).sum())
-        frame["person"] = people
+        frame["person"] = read_people(frame["person"])
     return frame
 
 
@@ -194,32 +160,8 @@ def _images_present(frame: pd.DataFrame) -> np.ndarray:
     return np.fromiter(map(os.path.isfile, frame["image"].tolist()), bool, len(frame))
 
 
-def _first_of_each_person(frame: pd.DataFrame) -> np.ndarray:
-    """Marks one row of each person: the first that has a label, if any has."""
-    if "person" not in frame:
-        return np.ones(len(frame), bool)
-    order = np.argsort(~frame["gender"].isin(GENDERS).to_numpy(), kind="stable")
-    first = np.zeros(len(frame), bool)
-    first[order] = ~frame["person"].iloc[order].duplicated().to_numpy()
-    return first
-
-
-def _sample_sentence(
-    who: str,
-    chosen: np.ndarray,
-    frame: pd.DataFrame,
-    eligible: np.ndarray,
-    sampling: Sampling,
-    suite: Suite,
-) -> str:
-    scorable = int((eligible & frame["gender"].isin(GENDERS).to_numpy()).sum())
-    if len(chosen) == scorable:
-        return ""
-    design = "with as many women as men" if sampling.balanced else "stratified by gender"
-    return (
-        f"{who} were scored on a random sample of {len(chosen):,} of the {scorable:,} scorable "
-        f"rows, {design} (seed {suite.seed})."
-    )
+def _file_size(path: str) -> int:
+    return Path(path).stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113  It never raises.
 
 
 def _record(

@@ -162,4 +162,4 @@ def _cohort(original: Cohort, frame: pd.DataFrame, kinds: int, wants_faces: bool
         notes=tuple(notes),
     )
     everything, nothing = np.arange(len(frame)), np.arange(0)
-    return Cohort(frame, record, original.identity, (DEGRADATION,), everything, nothing)
+    return Cohort(frame, record, (DEGRADATION,), everything, nothing, original.unsampled)

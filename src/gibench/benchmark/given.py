@@ -12,6 +12,7 @@ import pandas as pd
 
 from gibench.benchmark.provenance import DatasetRecord, MethodRecord
 from gibench.benchmark.scoring.thresholds import too_unsure
+from gibench.benchmark.suite import listed
 from gibench.errors import InputError
 from gibench.labels import Labels, read_predicted
 from gibench.records import ABSTAINED, ANSWERED, GENDERS, STATUSES
@@ -28,9 +29,7 @@ _REASONS = ("", "no answer", "under the threshold")
 def listed_columns(columns: Columns) -> list[str]:
     if isinstance(columns, Mapping):
         return [f"{answers}={numbers}" for answers, numbers in columns.items()]
-    return (
-        [] if columns is None else [columns] if isinstance(columns, str) else [*map(str, columns)]
-    )
+    return [] if columns is None else [*map(str, listed(columns))]
 
 
 def open_table(
@@ -190,13 +189,15 @@ def _probabilities(column: pd.Series) -> np.ndarray:
     numbers = read_numbers(column, what).to_numpy(float)
     if np.isnan(numbers).all():
         raise InputError(f"There is no number in {what}.")
-    large = numbers > 1
     # A few slips, such as 95 among 0.9 and 0.8, do not make a column one of percentages.
-    is_percent = large.sum() > ((numbers > 0.5) & (numbers < 1)).sum() and (numbers >= 50).any()
-    if (wrong := (numbers < 0) | (numbers > (100 if is_percent else 1))).any():
+    if (numbers >= 50).any():
+        bare = np.where(column.str.endswith("%"), np.nan, numbers)
+        if (bare > 1).sum() > ((bare > 0.5) & (bare < 1)).sum():
+            numbers = np.where(np.isnan(bare), numbers, bare / 100)
+    if (wrong := (numbers < 0) | (numbers > 1)).any():
         row = int(wrong.argmax())
         raise InputError(
             f"In data row {row + 1:,}, {what} has {column.iloc[row]}. Probabilities must all lie "
             "between 0 and 1, or all be percentages. Convert any other scale first."
         )
-    return numbers / 100 if is_percent else numbers
+    return numbers

@@ -8,7 +8,7 @@ import pandas as pd
 
 from gibench.errors import InputError
 from gibench.records import ALL, MISSING
-from gibench.tables import column_key, find_column
+from gibench.tables import IN_FILE, column_key, find_column
 from gibench.tables.text import cell_text, commonest_spellings
 
 MAX_SUBGROUPS = 5000
@@ -19,7 +19,8 @@ def by_headings(headings: Iterable[str], by: str) -> list[str]:
     headings = list(headings)
     whole = any("+" in h and column_key(h) == column_key(by) for h in headings)
     parts = [by] if whole else by.split("+")
-    return [find_column(headings, part.strip(), "--by") for part in parts]
+    renamed = {column_key(h.removesuffix(IN_FILE)): h for h in headings if h.endswith(IN_FILE)}
+    return [renamed.get(column_key(p)) or find_column(headings, p.strip(), "--by") for p in parts]
 
 
 def by_subgroups(frame: pd.DataFrame, by: str) -> pd.Categorical:

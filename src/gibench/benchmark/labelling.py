@@ -18,25 +18,35 @@ KEY, LABEL = "sample_row", "gender"
 
 
 def draw_sample(
-    table: pd.DataFrame, truth: pd.Series, hidden: Collection[str], size: int, seed: int
+    table: pd.DataFrame,
+    truth: pd.Series,
+    earlier: pd.Series,
+    hidden: Collection[str],
+    size: int,
+    seed: int,
 ) -> pd.DataFrame:
     """Random rows in random order, so that the top of the list is a random sample too.
 
-    With the same seed, a larger sample starts with the smaller one. Labels that are already known
-    are filled in. The `hidden` columns are left out, so that no tool's answer sways a label.
+    It starts with the rows of an `earlier` sample, as `read_sample` gives them. Labels that are
+    known are filled in. The `hidden` columns are left out, so that no tool's answer sways a label.
     """
-    if not 1 <= size <= len(table):
-        raise InputError(f"--draw must be between 1 and the {len(table):,} rows, not {size}.")
-    rows = np.random.default_rng(seed).permutation(len(table))[:size]
+    if not (least := max(len(earlier), 1)) <= size <= len(table):
+        raise InputError(
+            f"--draw is the size of the whole sample, so it must be between {least:,} and the "
+            f"{len(table):,} rows, not {size}."
+        )
+    shuffled = np.random.default_rng(seed).permutation(len(table))
+    rows = pd.unique(np.concatenate([earlier.index.to_numpy(int), shuffled]))[:size]
     left_out = {KEY, *hidden, *usual_columns(table, "gender")}
     sample = table.iloc[rows][[h for h in table if h not in left_out]].reset_index(drop=True)
-    sample.insert(0, LABEL, truth.iloc[rows].astype("str").replace(UNKNOWN, "").to_numpy())
+    known = truth.iloc[rows[len(earlier) :]].astype("str").replace(UNKNOWN, "")
+    sample.insert(0, LABEL, [*earlier, *known])
     sample.insert(0, KEY, _keys(table, rows))
     return sample
 
 
 def read_sample(table: pd.DataFrame, source: Source, labels: Labels) -> tuple[pd.Series, pd.Series]:
-    """The label of each row of the table, and the sample's own column of labels as typed."""
+    """The label of each row of the table, and the sample's labels as typed, indexed by row."""
     sample, title = open_table(source, (KEY, LABEL), None, None), title_of(source)
     if column_key(KEY) not in map(column_key, sample):
         raise InputError(
@@ -55,7 +65,7 @@ def read_sample(table: pd.DataFrame, source: Source, labels: Labels) -> tuple[pd
     if (repeats := keys[keys.duplicated()]).size:
         raise InputError(f"The {KEY} {repeats.iloc[0]!r} is in {title} more than once.")
     truth = read_truth(typed, labels).set_axis(rows).reindex(range(len(table)))
-    return truth.fillna(UNKNOWN), typed
+    return truth.fillna(UNKNOWN), typed.set_axis(rows)
 
 
 def write_sample(sample: pd.DataFrame, path: Path) -> None:

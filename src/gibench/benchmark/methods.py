@@ -10,6 +10,7 @@ from gibench.adapters.base import ADAPTERS, Adapter
 from gibench.benchmark.fingerprint import state
 from gibench.benchmark.models import ModelCard
 from gibench.benchmark.provenance import Inputs, MethodRecord
+from gibench.benchmark.scoring.thresholds import check_threshold
 from gibench.benchmark.suite import MethodLike
 from gibench.benchmark.worker import Limits
 from gibench.errors import InputError, Unavailable
@@ -30,8 +31,7 @@ class Handling:
     """GiB for one worker."""
 
     def __post_init__(self) -> None:
-        if self.threshold is not None and not 0.5 <= self.threshold <= 1:
-            raise InputError(f"threshold must lie between 0.5 and 1, not {self.threshold:g}.")
+        check_threshold(self.threshold)
         if any(limit is not None and limit <= 0 for limit in (self.timeout, self.memory)):
             raise InputError("timeout and memory must be more than 0.")
 

@@ -44,8 +44,9 @@ def prediction_rows(dataset: str, method: Method, answers: Answers) -> pd.DataFr
 
 def with_subgroups(rows: pd.DataFrame, method: Method, slices: Slices) -> pd.DataFrame:
     """Add the categories that apply to what this method looks at."""
+    values = slices.values if method.uses_images else slices.values | slices.of_people
     columns = {
-        CATEGORY_PREFIX + category.name: slices.values[category.name].array.take(rows.index)
+        CATEGORY_PREFIX + category.name: values[category.name].array.take(rows.index)
         for category in slices.categories
         if category.applies_to == "all" or category.applies_to in method.inputs
     }

@@ -85,6 +85,8 @@ class Results:
 
         folder = Path(folder)
         finish_replacing(folder)
+        if (folder / "estimate.json").is_file():
+            raise InputError(f"{folder} holds an estimate: run gibench estimate again to renew it.")
         if not (folder / "run.json").is_file():
             raise InputError(f"{folder} is not a result folder: it has no run.json.")
         try:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from gibench.benchmark.answering import Examiner, Inapplicable, check_inputs
-from gibench.benchmark.cohorts import Choice, Cohort, load_cohort, resolve_datasets
+from gibench.benchmark.choices import Choice, resolve_datasets
+from gibench.benchmark.cohorts import Cohort, load_cohort
 from gibench.benchmark.degrading import degraded_cohorts
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.methods import Method, resolve_methods
@@ -17,6 +18,7 @@ from gibench.benchmark.predictions import joined, prediction_rows, with_subgroup
 from gibench.benchmark.provenance import Evaluation, MethodRecord, NotRun, RunRecord
 from gibench.benchmark.results import Results
 from gibench.benchmark.scoring.analysis import analyse
+from gibench.benchmark.scoring.rows import DEGRADATION
 from gibench.benchmark.slicing import check_slicing, slice_cohort
 from gibench.benchmark.suite import Suite
 from gibench.errors import GibenchError, InputError, Unavailable, describe
@@ -50,7 +52,7 @@ def predict_suite(suite: Suite) -> tuple[pd.DataFrame, RunRecord]:
         run = _Run(engine, suite)
         engine.local.warm_up()
         ready = run.runnable(methods)
-        cohorts = run.load(choices, any(method.uses_images for method in ready)) if ready else []
+        cohorts = run.load(choices, ready) if ready else []
         outcomes: dict[str, list[_Outcome]] = {cohort.label: [] for cohort in cohorts}
         for method in ready:
             for cohort in cohorts:
@@ -106,11 +108,13 @@ class _Run:
                 self._note(error, method=method.label)
         return ready
 
-    def load(self, choices: Sequence[Choice], wants_images: bool) -> list[Cohort]:
-        cohorts = []
+    def load(self, choices: Sequence[Choice], methods: Sequence[Method]) -> list[Cohort]:
+        cohorts, use_images = [], [method.uses_images for method in methods]
         for choice in choices:
             try:
-                cohorts.append(load_cohort(choice, self.suite, wants_images))
+                cohorts.append(
+                    load_cohort(choice, self.suite, any(use_images), not all(use_images))
+                )
             except InputError:
                 raise
             except Exception as error:  # A damaged copy of one data set does not stop the others.
@@ -118,6 +122,9 @@ class _Run:
         if cohorts:
             check_slicing(cohorts, self.suite)
         derived = [degraded_cohorts(cohort, self.suite, self.engine) for cohort in cohorts]
+        if self.suite.degrade and not any(derived):
+            reason = "no method was given images"
+            self.not_run.append(NotRun(subgroup=DEGRADATION, reason=reason, applicable=False))
         return [c for cohort, more in zip(cohorts, derived, strict=True) for c in (cohort, *more)]
 
     def evaluate(self, method: Method, cohort: Cohort) -> list[_Outcome]:

@@ -18,6 +18,7 @@ from gibench.benchmark.cohorts import Cohort
 from gibench.benchmark.engine import Engine
 from gibench.benchmark.grouping import MAX_SUBGROUPS, by_headings, by_subgroups
 from gibench.benchmark.membership import Listed, MembershipList, check_lists, listed_categories
+from gibench.benchmark.people import subgroup_of_person
 from gibench.benchmark.provenance import NotRun
 from gibench.benchmark.scoring.rows import DEGRADATION
 from gibench.benchmark.suite import Suite
@@ -31,11 +32,15 @@ _NARROWEST_FIRST: tuple[Modality, ...] = ("images", "names", "all")
 
 @dataclass
 class Slices:
-    """`values` has a categorical for each category, with a value for each row of the cohort."""
+    """`values` has a categorical for each category, with a value for each row of the cohort.
+
+    `of_people` takes its place where a row stands for all the rows of its person.
+    """
 
     categories: list[Category] = field(default_factory=list)
     values: dict[str, pd.Series] = field(default_factory=dict)
     not_run: list[NotRun] = field(default_factory=list)
+    of_people: dict[str, pd.Series] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,12 @@ def slice_cohort(cohort: Cohort, suite: Suite, engine: Engine, used: set[Modalit
     columns = list(slicer.columns(suite.by))
     engine.release()
     values = {column.category.name: pd.Series(column.values) for column in columns}
-    return Slices([column.category for column in columns], values, slicer.not_run)
+    of_people = {
+        column.category.name: pd.Series(subgroup_of_person(column.values, people.to_numpy()))
+        for column in columns
+        if column.category.applies_to == ALL and (people := cohort.frame.get("person")) is not None
+    }
+    return Slices([column.category for column in columns], values, slicer.not_run, of_people)
 
 
 class _Slicer:

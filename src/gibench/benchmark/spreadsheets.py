@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
+from gibench.errors import InputError
+
 # A spreadsheet runs a cell that starts with one of these. Plain numbers such as -15 are harmless.
 _FORMULA = re.compile(r"'*(?![-+][\d.]+\Z)[-+=@\t\r]")
 _TEXT_COLUMNS = ("dataset", "method", "other", "category", "subgroup", "reference")
@@ -33,11 +35,14 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
 def read_csv(path: Path) -> pd.DataFrame:
     """Read a table of scores. A subgroup called "NA" or "1990" stays that text."""
     types = dict.fromkeys(_TEXT_COLUMNS, pa.string())
-    table = csv.read_csv(
-        path,
-        parse_options=csv.ParseOptions(newlines_in_values=True),
-        convert_options=csv.ConvertOptions(column_types=types, null_values=[""]),
-    )
+    try:
+        table = csv.read_csv(
+            path,
+            parse_options=csv.ParseOptions(newlines_in_values=True),
+            convert_options=csv.ConvertOptions(column_types=types, null_values=[""]),
+        )
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path.name} is no longer as gibench wrote it: {error}") from error
     frame = table.to_pandas()
     for column in table.schema:
         if column.name in types:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
@@ -100,7 +100,8 @@ class Suite:
 
 def listed(value: Any) -> tuple[Any, ...]:
     """Take one item where a list of them is expected."""
-    return tuple(value) if isinstance(value, list | tuple) else (value,)
+    is_one = isinstance(value, str | Mapping | pd.DataFrame) or not isinstance(value, Iterable)
+    return (value,) if is_one else tuple(value)
 
 
 def _spec(item: object, base: Path) -> Spec:

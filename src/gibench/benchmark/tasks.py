@@ -164,7 +164,8 @@ class Loaded:
 
 
 def _one_per_row(results: Any, rows: int) -> list[Any]:
-    found = list(results)
+    is_indexed_by_row = isinstance(results, pd.Series) and set(results.index) == set(range(rows))
+    found = list(results.sort_index() if is_indexed_by_row else results)
     if len(found) != rows:
         raise ValueError(f"{len(found)} results came back for a batch of {rows}")
     return found

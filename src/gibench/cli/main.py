@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from gibench.cli.options import ColumnLists
 from gibench.errors import GibenchError
 
 COMMANDS = (
@@ -31,7 +32,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name in COMMANDS:
-    app.command(_name)(import_module(f"gibench.cli.{_name}").command)
+    app.command(_name, cls=ColumnLists)(import_module(f"gibench.cli.{_name}").command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,9 +1,27 @@
 """The options that several commands share."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
+from typer.core import TyperCommand
+
+_LISTS = ("--predicted", "--p-female", "--confidence", "--by")
+
+
+class ColumnLists(TyperCommand):
+    """In the commands that read predictions, `--by a b` is `--by a --by b`, unless b is a file."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        takes_lists = any("--predicted" in parameter.opts for parameter in self.params)
+        words: list[str] = []
+        for word in args:
+            is_value = not word.startswith("-") and not os.path.isfile(word)  # noqa: PTH113
+            if takes_lists and is_value and len(words) > 1 and words[-2] in _LISTS:
+                words.append(words[-2])
+            words.append(word)
+        return super().parse_args(ctx, words)
 
 
 def _column(flag: str, holds: str, usual: str) -> object:

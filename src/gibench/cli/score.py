@@ -25,7 +25,6 @@ Confidence = Annotated[
 def command(
     source: Annotated[Path, Argument(metavar="FILE", help="A table of labels and predictions.")],
     out: options.Out,
-    further: Annotated[list[str] | None, Argument(metavar="COLUMN", hidden=True)] = None,
     truth: options.Truth = None,
     predicted: Predicted = None,
     p_female: PFemale = None,
@@ -45,7 +44,6 @@ def command(
     Compare several tools with --predicted A B C, or by repeating --predicted.
     """
     arguments = dict(locals())
-    arguments["predicted"] = [*(predicted or ()), *(arguments.pop("further") or ())]
     warm_up()
     from gibench.api.scoring import score
     from gibench.reports.terminal import print_summary

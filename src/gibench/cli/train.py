@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gibench.cli import options
+from gibench.settings import Spec
 
 
 def command(
@@ -31,4 +32,4 @@ def command(
     from gibench.api.training import train
 
     card = train(**arguments)
-    print(f"Trained on {card.describe()}. Score it with: -m {card.method}:model={out}")
+    print(f"Trained on {card.describe()}. Score it with: -m {Spec.parse(method).name}:model={out}")

@@ -13,9 +13,11 @@ from gibench.labels import Labels, format_labels, read_truth
 from gibench.lazy import np, pd
 from gibench.records import GENDERS, Samples
 from gibench.tables import (
+    IN_FILE,
     as_text,
     column_key,
     find_column,
+    identifiers,
     read_table,
     read_years,
     usual_column,
@@ -94,6 +96,12 @@ class Table(Dataset):
         found = self._find(list(table), named)
 
         columns = {role: table[heading] for role, heading in found.items()}
+        guessed = [
+            f"{heading!r} as {role.replace('_', ' ')}"
+            for role, heading in found.items()
+            if not named[role] and role != "gender" and column_key(heading) != column_key(role)
+        ]
+        notes += [f"Columns were read by their headings: {', '.join(guessed)}."] * bool(guessed)
         if "gender" in found:
             columns["gender"] = read_truth(columns["gender"], self.labels)
         else:
@@ -162,7 +170,7 @@ def _full_name(table: pd.DataFrame, found: dict[str, str]) -> dict[str, pd.Serie
 
 
 def _conflicts(person: pd.Series, gender: pd.Series) -> list[str]:
-    codes, people = pd.factorize(person.where(person != ""))
+    codes, people = pd.factorize(identifiers(person))
     women, men = (np.bincount(codes[gender == g] + 1, minlength=len(people) + 1) for g in GENDERS)
     both = people[((women > 0) & (men > 0))[1:]]
     note = f"Some people ({len(both):,}) are labelled female in one row and male in another."
@@ -195,7 +203,7 @@ def _other_columns(
         elif key == "crop" and "image" in found and column.str.fullmatch(_BOX).all():
             others["crop"] = column
         elif key in taken or heading in _RESERVED:
-            others[f"{heading} (in file)"] = column
+            others[heading + IN_FILE] = column
             if key == "id" and "person" not in found and column[column != ""].duplicated().any():
                 notes.append(f"Some ids repeat. If they stand for people, pass --person {heading}.")
         else:

@@ -34,7 +34,7 @@ _CHART_ROWS = 25
 _TERMINAL_ROWS = 30
 _NEXT_STEP = (
     "Fill in the gender column of {} from the top down (female, male, non-binary or unknown), then "
-    "run this command again with --labelled and that file in place of --draw."
+    "run gibench estimate with a method (-m), and with --labelled and that file in place of --draw."
 )
 _KEY = (
     "Corrected: the share in the labelled rows, moved by how far the tool finds them to differ "

@@ -21,6 +21,9 @@ _KEY = "Error counts wrong and missing answers; precision, recall and F1, answer
 def print_summary(results: Results) -> None:
     """Print a ranked table for each data set and kind of input, and what was not run."""
     view, console = View(results), Console()
+    for record in view.datasets.values():
+        for note in record.notes if record.name == "table" else ():
+            Console(stderr=True).print(_literal(f"{record.title}: {note}", "yellow"))
     for dataset in view.datasets:
         for inputs in INPUT_TITLES:
             if view.on(dataset, inputs):
@@ -33,6 +36,17 @@ def print_summary(results: Results) -> None:
         console.print(Padding.indent(_literal(f"{what}: {why}"), 2))
         if fix:  # Left unwrapped, so that it can be copied.
             console.print(_literal(f"    Fix: {fix}", "cyan"), soft_wrap=True)
+    if unused := _never_applied(view):
+        console.print(_literal(f"Not applicable to these data: {', '.join(unused)}.", "dim"))
+
+
+def _never_applied(view: View) -> list[str]:
+    """What was asked for and lacks its input in every data set."""
+    entries = view.record.not_run
+    seen = {*view.methods, *(c.name for d in view.datasets.values() for c in d.categories)}
+    seen |= {entry.subgroup or entry.method for entry in entries if entry.applicable}
+    asked = dict.fromkeys(entry.subgroup or entry.method for entry in entries)
+    return [name for name in asked if name not in seen]
 
 
 def print_table(table: Table, console: Console | None = None) -> None:

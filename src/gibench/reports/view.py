@@ -160,9 +160,7 @@ class View:
         # An image limit, like a missing image, takes no row from a method that reads only names.
         affected = "images" in inputs or any(limits) or "image_limit" not in record.settings
         sampled = bool(record.sample) and affected
-        partial = (
-            is_partial(record) if "images" in inputs or sampled else bool(partial_notes(record))
-        )
+        partial = is_partial(record) if "images" in inputs else bool(partial_notes(record))
         tags = ("partial",) * partial + ("sample",) * sampled
         return Text(label, f"datasets/{slug(label)}.html", tags=tags)
 

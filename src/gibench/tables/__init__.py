@@ -1,15 +1,17 @@
 """Tables as people save them, read into frames of plain text."""
 
-from gibench.tables.columns import column_key, find_column, usual_column, usual_columns
+from gibench.tables.columns import IN_FILE, column_key, find_column, usual_column, usual_columns
 from gibench.tables.files import read_table
 from gibench.tables.numbers import read_numbers, read_years
-from gibench.tables.text import as_text, first_row
+from gibench.tables.text import as_text, first_row, identifiers
 
 __all__ = [
+    "IN_FILE",
     "as_text",
     "column_key",
     "find_column",
     "first_row",
+    "identifiers",
     "read_numbers",
     "read_table",
     "read_years",

@@ -14,15 +14,23 @@ _USUAL = {
     "name": ("name", "full_name", "nombre_completo", "nombre nome nom naam"),
     "given_name": (
         "given_name first_name",
-        "given_names first_names forename forenames vorname prénom prenom voornaam nombres",
+        "given_names first_names forename forenames vorname vornamen prénom prénoms prenom prenoms "
+        "voornaam voornamen nombres",
+        "first given fname christian_name förnamn fornavn etunimi imię primeiro_nome",
     ),
     "middle_name": ("middle_name middle_names",),
-    "family_name": ("family_name last_name surname nachname apellido apellidos cognome",),
+    "family_name": (
+        "family_name last_name surname nachname familienname apellido apellidos cognome achternaam",
+        "last lname",
+    ),
     "image": ("image", "image_path image_file"),
     "person": ("person", "person_id"),
     "birth_year": ("birth_year", "year_of_birth"),
     "country": ("country",),
 }
+
+IN_FILE = " (in file)"
+"""Ends the heading of a column whose own heading was needed for a role."""
 
 HEADER_SEARCH = 100
 """The header is among this many first rows."""

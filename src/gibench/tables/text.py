@@ -14,6 +14,23 @@ from gibench.tables.columns import column_key, distinct_headings
 # With the byte-order mark and zero-width space, which pasting and joining files leave behind.
 SPACES = " \t\r\n\v\f\0\u00a0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 
+# In these exact cases, since Na and Nan are names.
+_NO_ID = (
+    "",
+    "NA",
+    "N/A",
+    "n/a",
+    "#N/A",
+    "<NA>",
+    "NaN",
+    "nan",
+    "NULL",
+    "null",
+    "None",
+    "-",
+    "?",
+    ".",
+)
 _TOTAL = {"total", "totals", "grandtotal", "totale", "totaal", "summe", "gesamt", "gesamtergebnis"}
 _UNIT = re.compile(r"[-–%]|\(.*\)|\[.*\]")
 _FILE_NAME = re.compile(r"\.\w{3,4}$")
@@ -81,6 +98,12 @@ def cell_text(value: object) -> str:
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
     return str(value)
+
+
+def identifiers(column: pd.Series) -> pd.Series:
+    """A column of ids as text, with NA for blanks and for what programs write in their place."""
+    text = column.astype("str")
+    return text.mask(text.isin(_NO_ID))
 
 
 def first_row(series: pd.Series, value: object) -> str:

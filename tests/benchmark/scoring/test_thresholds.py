@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.calibration import calibration_curve
 
-from gibench.benchmark.scoring.thresholds import too_unsure
+from gibench.benchmark.scoring.thresholds import check_threshold, too_unsure
 from gibench.errors import InputError
 from tests.benchmark.scoring.made_up import predictions, scores
 
@@ -20,7 +20,7 @@ def test_a_threshold_treats_both_genders_alike_and_keeps_answers_without_a_proba
 
 def test_a_threshold_in_percent_is_refused():
     with pytest.raises(InputError, match=r"such as 0\.9"):
-        too_unsure(np.array([0.5]), 90)
+        check_threshold(90)
 
 
 def test_the_curve_is_what_each_threshold_would_give():

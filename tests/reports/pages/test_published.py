@@ -3,7 +3,7 @@ from importlib.resources import files
 
 import pytest
 
-from gibench.benchmark.cohorts import resolve_datasets
+from gibench.benchmark.choices import resolve_datasets
 from gibench.benchmark.methods import resolve_methods
 from gibench.benchmark.provenance import DatasetRecord, Evaluation, MethodRecord
 from gibench.benchmark.suite import Suite

@@ -13,12 +13,13 @@ import pandas as pd
 from gibench.benchmark.provenance import Inputs, RunRecord
 from gibench.benchmark.scoring.metrics import RATES
 from gibench.benchmark.scoring.proportions import number_people
-from gibench.records import ABSTAINED, EXCLUDED, FAILED, GENDERS, LABELS, MISSING, Category
+from gibench.records import ABSTAINED, EXCLUDED, FAILED, GENDERS, LABELS, MISSING, SEVERAL, Category
 
 CATEGORY_PREFIX = "by:"
 """Marks the columns of `predictions` that hold subgroup membership."""
 OUTCOMES = (*GENDERS, ABSTAINED, FAILED, EXCLUDED)
 DEGRADATION, UNDEGRADED = "degradation", "none"
+_LAST = {SEVERAL: 1, MISSING: 2}
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ def split_of(category: Category, values: pd.Categorical) -> Split:
     kept = sorted(
         np.flatnonzero(used[:-1]).tolist(),
         key=lambda i: (
-            names[i] == MISSING,
+            _LAST.get(names[i], 0),
             natural.get(names[i], len(natural)),
             _sortable(names[i]),
         ),

@@ -21,10 +21,13 @@ TARGETS = (0.01, 0.02, 0.05)
 BINS = 10
 
 
+def check_threshold(threshold: float | None) -> None:
+    if threshold is not None and not 0.5 <= threshold <= 1:
+        raise InputError(f"threshold must lie between 0.5 and 1, such as 0.9, not {threshold:g}.")
+
+
 def too_unsure(p_female: np.ndarray, threshold: float) -> np.ndarray:
     """Where max(p, 1 - p) is under the threshold. An answer with no probability is kept."""
-    if not 0 <= threshold <= 1:
-        raise InputError(f"A threshold is a probability, such as 0.9, not {threshold:g}.")
     return _confidence(np.asarray(p_female, float)) < threshold
 
 

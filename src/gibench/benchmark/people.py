@@ -1,0 +1,37 @@
+"""Who is who in a data set, and scoring a method that needs no image once for each person."""
+
+import numpy as np
+import pandas as pd
+
+from gibench.benchmark.scoring.proportions import number_people
+from gibench.records import GENDERS, MISSING, SEVERAL
+from gibench.tables import identifiers
+
+
+def read_people(column: pd.Series) -> np.ndarray:
+    """Number people from 0. A row with no identifier is a person of its own."""
+    numbers = number_people(identifiers(column))
+    assert numbers is not None
+    return numbers
+
+
+def one_row_each(frame: pd.DataFrame) -> np.ndarray:
+    """Marks each person's first row, preferring one with a label, and then with a given name."""
+    if "person" not in frame:
+        return np.ones(len(frame), bool)
+    lacks = 2 * ~frame["gender"].isin(GENDERS).to_numpy()
+    if "given_name" in frame:
+        lacks += (frame["given_name"] == "").to_numpy()
+    order = np.argsort(lacks, kind="stable")
+    first = np.zeros(len(frame), bool)
+    first[order] = ~frame["person"].iloc[order].duplicated().to_numpy()
+    return first
+
+
+def subgroup_of_person(values: pd.Categorical, people: np.ndarray) -> pd.Categorical:
+    """For each row, the subgroup that its person's rows agree on, or else `SEVERAL`."""
+    values = values.set_categories(values.categories.union([MISSING, SEVERAL], sort=False))
+    missing, several = map(values.categories.get_loc, (MISSING, SEVERAL))
+    known = pd.Series(values.codes).where(values.codes != missing).groupby(people)
+    least, most = (known.transform(end).fillna(missing).to_numpy(int) for end in ("min", "max"))
+    return pd.Categorical.from_codes(np.where(least == most, least, several), dtype=values.dtype)
