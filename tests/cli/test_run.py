@@ -61,10 +61,9 @@ def test_bad_input_gets_one_message_and_exit_status_2(project, arguments, messag
 
 def test_list_says_why_a_method_cannot_run_and_how_to_fix_it(empty_cache, monkeypatch):
     monkeypatch.delenv("GIBENCH_DATA", raising=False)
-    monkeypatch.setenv("COLUMNS", "200")
     done = gibench("list")
     assert "genderdata/ssa_national.rda is not on this machine" in done.stdout
-    assert "fix: gibench fetch genderdata" in done.stdout
+    assert "Fix: gibench fetch genderdata" in done.stdout
 
 
 def test_fetch_lists_what_can_be_fetched():

@@ -66,7 +66,7 @@ def test_points_follow_the_face_when_it_is_moved_scaled_tilted_or_mirrored(measu
 
 def test_blur_and_few_pixels_make_a_face_blurry_but_dimness_does_not(measure):
     dim = ImageEnhance.Brightness(portrait()).enhance(0.4)
-    blurred, small = portrait().filter(ImageFilter.GaussianBlur(2)), portrait().resize((64, 64))
+    blurred, small = portrait().filter(ImageFilter.GaussianBlur(2)), portrait().resize((48, 48))
     rows = measure(portrait(), dim, blurred, small)
     sharpness = measurements(rows[FaceMeasurements.name])["sharpness"]
     assert sharpness[1] == pytest.approx(sharpness[0], rel=0.05)

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Annotated
 
-from typer import Option
+from typer import Option, echo, style
 
 
 def command(
@@ -12,30 +12,20 @@ def command(
     ] = False,
 ) -> None:
     """Show the methods, data sets and subgroups, and whether they can run here."""
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
     from gibench.api.catalogue import entries
 
-    console = Console()
-    for kind, found in groupby(entries(), lambda entry: entry.kind):
-        table = Table(
-            Column(kind.capitalize(), no_wrap=True, style="bold"),
-            Column("Has" if kind == "data set" else "Needs", overflow="fold"),
-            Column("On this machine", overflow="fold"),
-            box=None,
-            pad_edge=False,
-            header_style="underline",
-        )
-        for entry in found:
-            status = Text(entry.reason, "yellow") if entry.reason else Text("ready", "green")
-            if entry.fix:
-                status.append(f"\nfix: {entry.fix}", "default")
+    found = list(entries())
+    width = max(len(entry.name) for entry in found)
+    for kind, members in groupby(found, lambda entry: entry.kind):
+        inputs = "Has" if kind == "data set" else "Needs"
+        echo(style(f"{kind.capitalize():<{width}}  Here     {inputs}", bold=True))
+        for entry in members:
+            status = style("not yet", "yellow") if entry.reason else style("ready  ", "green")
+            echo(f"{entry.name:<{width}}  {status}  {entry.inputs}".rstrip())
+            # These lines are left unwrapped, so that a command or address can be copied.
+            details = [entry.reason, entry.fix and f"Fix: {entry.fix}"]
             if verbose:
-                settings = entry.settings and f"Settings: {entry.settings}"
-                status.append(
-                    "\n".join(["", *filter(None, (entry.description, settings)), ""]), "default"
-                )
-            table.add_row(Text(entry.name), Text(entry.inputs), status)
-        console.print(table, "")
+                details += [entry.description, entry.settings and f"Settings: {entry.settings}"]
+            for line in filter(None, details):
+                echo(f"    {line}")
+        echo()

@@ -12,7 +12,7 @@ MEASURED = FaceMeasurements()
 EMBEDDED = SiglipEmbedding()
 
 SEVERAL_FACES = "several faces"
-_SURE_FACE = 0.5
+_SURE_FACE = 0.6
 
 
 def measured(rows: pd.DataFrame) -> pd.DataFrame:

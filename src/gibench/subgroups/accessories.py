@@ -16,14 +16,16 @@ from gibench.subgroups._faces import (
 from gibench.subgroups.base import Subgroup
 
 _GLASSES = ("wearing glasses", "wearing sunglasses")
+_EYES_FREE = ("with sunglasses on top of the head", "without glasses")
 _HEADGEAR = tuple(
     f"wearing a {item}"
     for item in ("hat", "cap", "headscarf", "helmet", "hood", "turban", "beanie")
 )
 _BAREHEADED = ("", "with short hair", "with long hair", "with a bald head", "with curly hair")
 # Leads in log-odds: from the second the item is worn, and under the first it is not.
-_GLASSES_LEADS = (1, 2)
+_GLASSES_LEADS = (1, 2.5)
 _HEADGEAR_LEADS = (2, 3)
+_DOUBT = -1.2  # SigLIP reads little but the nouns, so `_EYES_FREE` also fits worn glasses well.
 
 
 class Accessories(Subgroup):
@@ -39,6 +41,7 @@ class Accessories(Subgroup):
 
     def assign(self, rows: pd.DataFrame) -> pd.Series:
         glasses = np.digitize(_lead(rows, _GLASSES, [""]), _GLASSES_LEADS) - 1
+        glasses[(glasses > 0) & (_lead(rows, _GLASSES, _EYES_FREE) < _DOUBT)] = 0
         headgear = np.digitize(_lead(rows, _HEADGEAR, _BAREHEADED), _HEADGEAR_LEADS) - 1
         return of_single_faces(
             measured(rows),

@@ -6,8 +6,8 @@ from gibench.lazy import pd
 from gibench.subgroups._faces import MEASURED, SEVERAL_FACES, measured, of_single_faces
 from gibench.subgroups.base import Subgroup
 
-_BLURRY, _SHARP = 1.4, 1.95
-_GRAINY = 0.2
+_BLURRY, _SHARP = 1.3, 2.1
+_GRAINY = 0.17
 
 
 class ImageQuality(Subgroup):
