@@ -1,5 +1,7 @@
 """Results in the terminal."""
 
+import re
+
 import rich.table
 import rich.text
 from rich import box
@@ -14,7 +16,7 @@ from gibench.reports.findings import caveats
 from gibench.reports.view import GESIS_METRICS, INPUT_TITLES, View
 
 _COLUMNS = ("Method", "Cover.", "Prec.", "Recall", "F1", "Error", "95% interval", "")
-_SHORT = 14
+_SHORT, _LONG = 14, 23
 _KEY = "Error counts wrong and missing answers; precision, recall and F1, answers only."
 
 
@@ -80,7 +82,9 @@ def _ranking(view: View, dataset: str, inputs: str) -> Table:
         figures = [view.figure(dataset, method, m) for m in (*GESIS_METRICS, "error_coded")]
         rank = "".join(getattr(overview.standing(view, dataset, method), "tags", ()))
         interval = figures[-1].interval() if figures[-1] else ""
-        name = Text(str(view.method(method, dataset)), style="strong" if rank else "")
+        label = str(view.method(method, dataset))
+        wrappable = re.sub(r",(?=\S)", ", ", label) if len(label) > _LONG else label
+        name = Text(wrappable, style="strong" if rank else "")
         rows.append([name, *figures, interval, rank])
         counts = view.outcomes(dataset, method)
         if failed := sum(n for (_, outcome), n in counts.items() if outcome == FAILED):
