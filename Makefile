@@ -6,6 +6,7 @@ JOBS ?= startup scoring score_command run_command r_gender m3 deepface_speed sig
 
 bench: .venv/installed-base  ## Score every method that can run here, and write report/
 	$(BIN)/gibench run --out report
+	@echo 'Run "source .venv/bin/activate" before any fix above; "make extras" adds all face methods.'
 
 bench-all: extras  ## Fetch all that is public (about 10 GB), run on every row, write report-all/
 	-$(BIN)/gibench fetch all

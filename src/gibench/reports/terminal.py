@@ -34,8 +34,9 @@ def print_summary(results: Results) -> None:
         console.print(_literal(_KEY, "dim"))
     if missing := overview.not_run(view):
         console.print(_literal("Not run", "bold"), new_line_start=True)
-    for what, why, fix in missing:
-        console.print(Padding.indent(_literal(f"{what}: {why}"), 2))
+    for fix in dict.fromkeys(fix for _, _, fix in missing):
+        for what, why, _ in (entry for entry in missing if entry[2] == fix):
+            console.print(Padding.indent(_literal(f"{what}: {why}"), 2))
         if fix:  # Left unwrapped, so that it can be copied.
             console.print(_literal(f"    Fix: {fix}", "cyan"), soft_wrap=True)
     if unused := _never_applied(view):
