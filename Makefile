@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-JOBS ?= startup scoring score_command run_command r_gender m3 deepface_speed siglip scale
+JOBS ?= startup scoring score_command run_command r_gender name_subgroups m3 deepface_speed siglip scale
 
 .PHONY: bench bench-all extras test dev lint perf
 
