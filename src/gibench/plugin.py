@@ -121,7 +121,7 @@ class Feature(Computation):
 
 def require_packages(packages: Iterable[str]) -> None:
     """Raise `Unavailable`, with the command that installs them, if any of these is missing."""
-    missing = [package for package in packages if not any(metadata.distributions(name=package))]
+    missing = [p for p in dict.fromkeys(packages) if not any(metadata.distributions(name=p))]
     if missing:
         pinned = [line.split(";")[0].strip() for line in metadata.requires("gibench") or ()]
         wanted = [next((p for p in pinned if _pins(p, name)), name) for name in missing]

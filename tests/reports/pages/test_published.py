@@ -99,7 +99,10 @@ def test_the_afif4_suite_follows_the_paper_on_every_pair_of_data_sets():
         str(spec): DatasetRecord(label=choice.label, name=spec.name, settings=dict(spec.settings))
         for spec, choice in zip(suite.datasets, resolve_datasets(suite.datasets, {}), strict=True)
     }
-    methods = [method.record() for method in resolve_methods(suite.methods)]
+    methods = [
+        MethodRecord(label=m.label, name="afif4", settings={"train": m.handling.train})
+        for m in resolve_methods(suite.methods)
+    ]
     pairs = [
         Evaluation(dataset=d.label, method=m.label, trained_on=datasets[m.settings["train"]].name)
         for d in datasets.values()
