@@ -5,6 +5,7 @@ from pathlib import Path
 
 from gibench.api.reporting import report
 from gibench.benchmark.folder import check_destination
+from gibench.benchmark.given import listed_columns
 from gibench.benchmark.results import Results
 from gibench.benchmark.runner import run_suite
 from gibench.benchmark.suite import DatasetLike, MethodLike, Suite, listed
@@ -56,7 +57,7 @@ def run(
     lists = {
         "datasets": datasets,
         "methods": methods,
-        "by": None if by is None else [*map(str, listed(by))],
+        "by": None if by is None else listed_columns(by),
         "subgroups": subgroups,
         "membership": membership and [Path(file) for file in listed(membership)],
         "degrade": degrade,

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from gibench.api.reporting import report
 from gibench.benchmark.folder import check_destination
@@ -31,7 +29,7 @@ from gibench.benchmark.scoring.thresholds import check_threshold
 from gibench.errors import InputError
 from gibench.labels import Labels, read_truth
 from gibench.records import GENDERS, Category
-from gibench.tables import column_key, find_column, usual_column
+from gibench.tables import column_key, find_column, row_numbers, usual_column
 
 
 def score(
@@ -149,4 +147,4 @@ def _ids(table: pd.DataFrame) -> pd.Series:
     for heading, column in table.items():
         if column_key(heading) == "id" and column.is_unique:
             return column
-    return pa.array(np.arange(1, len(table) + 1)).cast(pa.large_string()).to_pandas()
+    return row_numbers(len(table))

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from gibench.benchmark.suite import DatasetLike
+from gibench.benchmark.suite import DatasetLike, distinct_label
 from gibench.datasets.base import DATASETS, Dataset
 from gibench.datasets.folder import Folder
 from gibench.datasets.table import Table
@@ -50,9 +50,7 @@ def resolve_datasets(given: Iterable[DatasetLike], table: Mapping[str, Any]) -> 
     """The data sets that these stand for, with distinct labels. `table` says how to read files."""
     choices: dict[str, Choice] = {}
     for choice in (choice for item in given for choice in _resolve(item, table)):
-        label, copies = choice.label, 1
-        while label in choices:
-            label = f"{choice.label} ({(copies := copies + 1)})"
+        label = distinct_label(choice.label, choices)
         choices[label] = replace(choice, label=label)
     return list(choices.values())
 

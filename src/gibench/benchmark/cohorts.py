@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from gibench.benchmark.choices import Choice
 from gibench.benchmark.people import one_row_each, read_people
@@ -21,6 +20,7 @@ from gibench.errors import InputError, unknown
 from gibench.names.preparation import given_names
 from gibench.records import GENDERS, LABELS, Samples
 from gibench.settings import to_text
+from gibench.tables import row_numbers
 
 
 @dataclass(frozen=True)
@@ -143,9 +143,7 @@ def _standardised(samples: Samples, label: str) -> pd.DataFrame:
             raise unknown("label", value, LABELS, f"in {label}")
     frame["gender"] = frame["gender"].astype("category").cat.set_categories(LABELS)
     if "id" not in frame:
-        frame["id"] = pd.array(
-            pa.array(np.arange(1, len(frame) + 1)).cast(pa.large_string()), "str"
-        )
+        frame["id"] = row_numbers(len(frame))
     elif not frame["id"].is_unique:
         raise InputError(f"The id column of {label} must differ from row to row.")
     frame["id"] = frame["id"].astype("str")

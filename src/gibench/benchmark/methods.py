@@ -11,7 +11,7 @@ from gibench.benchmark.fingerprint import state
 from gibench.benchmark.models import ModelCard
 from gibench.benchmark.provenance import Inputs, MethodRecord
 from gibench.benchmark.scoring.thresholds import check_threshold
-from gibench.benchmark.suite import MethodLike
+from gibench.benchmark.suite import MethodLike, distinct_label
 from gibench.benchmark.worker import Limits
 from gibench.errors import InputError, Unavailable
 from gibench.settings import Spec, build_pair, parameters, to_text
@@ -128,9 +128,7 @@ def resolve_methods(given: Iterable[MethodLike]) -> list[Method]:
         if identity in seen:
             continue
         seen.add(identity)
-        label, copies = method.label, 1
-        while label in methods:
-            label = f"{method.label} ({(copies := copies + 1)})"
+        label = distinct_label(method.label, methods)
         methods[label] = replace(method, label=label)
     return list(methods.values())
 

@@ -10,9 +10,7 @@ from gibench.tables import identifiers
 
 def read_people(column: pd.Series) -> np.ndarray:
     """Number people from 0. A row with no identifier is a person of its own."""
-    numbers = number_people(identifiers(column))
-    assert numbers is not None
-    return numbers
+    return number_people(identifiers(column))
 
 
 def one_row_each(frame: pd.DataFrame) -> np.ndarray:

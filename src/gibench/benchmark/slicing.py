@@ -83,10 +83,11 @@ def slice_cohort(cohort: Cohort, suite: Suite, engine: Engine, used: set[Modalit
     columns = list(slicer.columns(suite.by))
     engine.release()
     values = {column.category.name: pd.Series(column.values) for column in columns}
+    people = cohort.frame.get("person") if "names" in used else None
     of_people = {
         column.category.name: pd.Series(subgroup_of_person(column.values, people.to_numpy()))
         for column in columns
-        if column.category.applies_to == ALL and (people := cohort.frame.get("person")) is not None
+        if people is not None and column.category.applies_to == ALL
     }
     return Slices([column.category for column in columns], values, slicer.not_run, of_people)
 

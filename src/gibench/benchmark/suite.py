@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
@@ -102,6 +103,12 @@ def listed(value: Any) -> tuple[Any, ...]:
     """Take one item where a list of them is expected."""
     is_one = isinstance(value, str | Mapping | pd.DataFrame) or not isinstance(value, Iterable)
     return (value,) if is_one else tuple(value)
+
+
+def distinct_label(label: str, taken: Collection[str]) -> str:
+    """The label, or else the first of "label (2)", "label (3)" and so on that is free."""
+    numbered = (f"{label} ({number})" for number in count(2))
+    return next(each for each in chain([label], numbered) if each not in taken)
 
 
 def _spec(item: object, base: Path) -> Spec:

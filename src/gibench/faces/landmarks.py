@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from gibench.assets import Download
-from gibench.faces.images import Box, labelled_face
+from gibench.faces.images import Box
 from gibench.lazy import np
 
 if TYPE_CHECKING:
@@ -35,9 +35,6 @@ LEFT_EYE = slice(36, 42)
 RIGHT_EYE = slice(42, 48)
 MOUTH = slice(48, 68)
 
-SMALLEST_FACE = 80
-"""The side of the detector's window, in pixels. Enlarge an image to find smaller faces."""
-
 
 class Landmarker:
     """dlib's HOG face detector and its 68-point shape model (Kazemi & Sullivan, 2014).
@@ -53,14 +50,10 @@ class Landmarker:
         self._detector = dlib.get_frontal_face_detector()
         self._predictor = dlib.shape_predictor(str(LANDMARK_MODEL.path()))
 
-    def detect(self, image: Image | np.ndarray, threshold: float = 0) -> list[tuple[Box, float]]:
-        """Each face with a score over `threshold`, best first. Under 0, false alarms are common."""
-        found, scores, _ = self._detector.run(np.ascontiguousarray(image), 0, threshold)
-        boxes = ((r.left(), r.top(), r.right() + 1, r.bottom() + 1) for r in found)
-        return list(zip(boxes, scores, strict=True))
-
     def boxes(self, image: Image | np.ndarray) -> list[Box]:
-        return [box for box, _ in self.detect(image)]
+        """Each face, best first."""
+        found = self._detector(np.ascontiguousarray(image), 0)
+        return [(r.left(), r.top(), r.right() + 1, r.bottom() + 1) for r in found]
 
     def points(self, image: Image | np.ndarray, box: Box) -> np.ndarray:
         """The (68, 2) x and y of the face in `box`, which is best a square from brows to chin."""
@@ -68,10 +61,3 @@ class Landmarker:
         rectangle = self._rectangle(left, top, right - 1, bottom - 1)
         shape = self._predictor(np.ascontiguousarray(image), rectangle)
         return np.array([(point.x, point.y) for point in shape.parts()], np.float32)
-
-    def labelled(self, image: Image | np.ndarray) -> np.ndarray | None:
-        """The points of the face that the label describes, or None if no face is found."""
-        pixels = np.ascontiguousarray(image)
-        if not (boxes := self.boxes(pixels)):
-            return None
-        return self.points(pixels, boxes[labelled_face(boxes, pixels.shape[1], pixels.shape[0])])

@@ -3,7 +3,7 @@
 from gibench.tables.columns import IN_FILE, column_key, find_column, usual_column, usual_columns
 from gibench.tables.files import read_table
 from gibench.tables.numbers import read_numbers, read_years
-from gibench.tables.text import as_text, first_row, identifiers
+from gibench.tables.text import as_text, first_row, identifiers, row_numbers
 
 __all__ = [
     "IN_FILE",
@@ -15,6 +15,7 @@ __all__ = [
     "read_numbers",
     "read_table",
     "read_years",
+    "row_numbers",
     "usual_column",
     "usual_columns",
 ]

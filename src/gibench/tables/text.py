@@ -100,6 +100,11 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
+def row_numbers(count: int) -> pd.Series:
+    """The ids of rows that have none: "1", "2" and so on."""
+    return pa.array(np.arange(1, count + 1)).cast(pa.large_string()).to_pandas()
+
+
 def identifiers(column: pd.Series) -> pd.Series:
     """A column of ids as text, with NA for blanks and for what programs write in their place."""
     text = column.astype("str")

@@ -6,7 +6,7 @@ from scipy import stats
 
 from gibench.benchmark.scoring.intervals import difference, too_small, wilson
 from gibench.benchmark.scoring.metrics import measure, rate
-from gibench.benchmark.scoring.proportions import paired_difference, proportion
+from gibench.benchmark.scoring.proportions import Figure, net_changes, proportion, tally_changes
 from gibench.benchmark.scoring.tallies import Tally, tally, tally_rest
 from tests.benchmark.scoring.made_up import guesses, predictions, scores
 
@@ -123,7 +123,8 @@ def test_a_width_is_close_to_that_of_resampling_people():
 
 def test_a_paired_difference_is_sure_where_the_rows_agree():
     first = np.arange(1000) < 500
-    found = paired_difference(first, np.arange(1000) < 480)
+    changes = net_changes(tally_changes(first, np.arange(1000) < 480, None))
+    found = Figure(*(column.item() for column in changes))
     assert (found.value, found.n) == (pytest.approx(0.02), 1000)
     assert 0.01 < found.low < found.high < 0.032
 

@@ -21,14 +21,8 @@ class Figure(NamedTuple):
 
 def proportion(values: ArrayLike, people: ArrayLike | None = None) -> Figure:
     """The share of true values. `people` is equal for rows of one person."""
-    return _only(shares(tally(_binary(values), 2, number_people(people))))
-
-
-def paired_difference(
-    first: ArrayLike, second: ArrayLike, people: ArrayLike | None = None
-) -> Figure:
-    """The share of true values in `first` minus that in `second`, which covers the same rows."""
-    return _only(net_changes(tally_changes(first, second, number_people(people))))
+    numbers = None if people is None else number_people(people)
+    return Figure(*(column.item() for column in shares(tally(_binary(values), 2, numbers))))
 
 
 def shares(table: Tally) -> Figures:
@@ -46,10 +40,8 @@ def net_changes(table: Tally) -> Figures:
     return table.net_share(np.array([0, 0, 1]), np.array([1, 0, 0]), np.array([1, 1, 1]))
 
 
-def number_people(people: ArrayLike | None) -> np.ndarray | None:
+def number_people(people: ArrayLike) -> np.ndarray:
     """Number people from 0. A row whose person is missing is a person of its own."""
-    if people is None:
-        return None
     numbers, known = pd.factorize(pd.Series(people))
     unknown = np.flatnonzero(numbers < 0)
     numbers[unknown] = len(known) + np.arange(len(unknown))
@@ -58,7 +50,3 @@ def number_people(people: ArrayLike | None) -> np.ndarray | None:
 
 def _binary(values: ArrayLike) -> np.ndarray:
     return np.asarray(values, dtype=bool).view(np.int8)
-
-
-def _only(figures: Figures) -> Figure:
-    return Figure(*(column.item() for column in figures))

@@ -77,10 +77,10 @@ class Rows:
     @cached_property
     def people(self) -> np.ndarray | None:
         """Each row's person, numbered from 0; None if nobody is known to have two rows."""
+        if self.persons is None:
+            return None
         numbers = number_people(self.persons)
-        return (
-            numbers if numbers is not None and numbers.max(initial=-1) + 1 < len(numbers) else None
-        )
+        return numbers if numbers.max(initial=-1) + 1 < len(numbers) else None
 
     @cached_property
     def p_female(self) -> np.ndarray:
