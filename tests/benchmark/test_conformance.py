@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import gibench
@@ -59,3 +60,11 @@ def test_a_sound_adapter_passes_every_check():
 def test_each_usual_mistake_is_caught(adapter, check):
     findings = gibench.check(adapter)
     assert check in list(findings.loc[~findings["passed"], "check"])
+
+
+def test_a_data_sets_column_is_found_in_any_letter_case():
+    class ByField(Sound):
+        needs = ("given_name", "field")
+
+    rows = pd.DataFrame({"name": ["Anna Lee", "Bob Roe"], "gender": ["f", "m"], "Field": "law"})
+    assert gibench.check(ByField, rows)["passed"].all()

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from gibench.benchmark.answering import Examiner, check_inputs
+from gibench.benchmark.answering import Examiner, check_inputs, with_inputs
 from gibench.benchmark.asking import first_spelling
 from gibench.benchmark.choices import resolve_datasets
 from gibench.benchmark.cohorts import load_cohort
@@ -46,5 +46,5 @@ def check(method: MethodLike, dataset: DatasetLike | None = None) -> pd.DataFram
 def _real_rows(method: Method, dataset: DatasetLike, suite: Suite) -> pd.DataFrame:
     cohort = load_cohort(resolve_datasets([dataset], {})[0], suite, method.uses_images)
     check_inputs(method, cohort)
-    rows = cohort.rows(method.uses_images)
+    rows = with_inputs(method, cohort.rows(method.uses_images))
     return first_spelling(rows, suite.names) if "given_name" in rows else rows

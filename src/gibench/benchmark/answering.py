@@ -36,7 +36,7 @@ class Inapplicable(Unavailable):
 
 def check_inputs(method: Method, cohort: Cohort) -> None:
     """Raise unless the cohort has every input of the method."""
-    at_hand = _with_inputs(method, cohort.frame)
+    at_hand = with_inputs(method, cohort.frame)
     if lacking := [column for column in method.columns if column not in at_hand]:
         words = {"image": "images", **dict.fromkeys(NAME_COLUMNS, "names")}
         missing = dict.fromkeys(words.get(column, f"column {column}") for column in lacking)
@@ -49,7 +49,7 @@ def check_inputs(method: Method, cohort: Cohort) -> None:
         raise Inapplicable(f"{cohort.label} is only for methods that use images")
 
 
-def _with_inputs(method: Method, rows: pd.DataFrame) -> pd.DataFrame:
+def with_inputs(method: Method, rows: pd.DataFrame) -> pd.DataFrame:
     """Add, as the adapter spells them, the columns that the data set spells in another case."""
     headings = {column_key(heading): heading for heading in rows if heading != "gender"}
     wanted = [name for name in (*method.columns, *method.adapter.optional) if name not in rows]
@@ -111,7 +111,7 @@ class Examiner:
         self, method: Method, cohort: Cohort, rows: pd.DataFrame
     ) -> tuple[pd.DataFrame, list[Answers], list[Evaluation]]:
         """Add a column for each part, and set aside the rows that one fails on or excludes."""
-        rows, lost, evaluations = _with_inputs(method, rows), [], []
+        rows, lost, evaluations = with_inputs(method, rows), [], []
         for column, part in zip(method.adapter.parts, method.parts, strict=True):
             answers, evaluation = self.answer(part, cohort, rows)
             self.engine.release()
